@@ -1,0 +1,28 @@
+"""Objective vision tests for children too young to read a chart."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the command line pays only for what it runs.
+_HOMES = {
+    "Display": "core.display",
+    "FoveateError": "core.errors",
+    "InputError": "core.errors",
+    "Recording": "core.recording",
+    "load": "formats.fov",
+    "save": "formats.fov",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'foveate' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"foveate.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

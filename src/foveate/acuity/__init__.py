@@ -1,0 +1,1 @@
+"""The grating acuity exam, its stimulus and its methods."""

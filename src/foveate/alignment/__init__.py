@@ -1,0 +1,1 @@
+"""The retinal birefringence exam and its methods."""

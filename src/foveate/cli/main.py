@@ -1,0 +1,26 @@
+"""Puts the commands together, and turns a user's error into exit code 2."""
+
+import sys
+
+import typer
+
+from foveate.cli.output import UNUSABLE_INPUT, print_error
+from foveate.core.errors import FoveateError
+
+app = typer.Typer(
+    help="Objective vision tests for young children. Research software, not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+validate = typer.Typer(help="Score the methods on simulated children.", no_args_is_help=True)
+app.add_typer(validate, name="validate")
+
+
+def main() -> None:
+    try:
+        app(prog_name="foveate")
+    except (FoveateError, OSError) as error:
+        print_error(error)
+        sys.exit(UNUSABLE_INPUT)

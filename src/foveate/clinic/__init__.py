@@ -1,0 +1,1 @@
+"""Children, visits, norms, screening, exports and studies."""

@@ -1,0 +1,1 @@
+"""Units, display geometry, samples, frames, recordings, findings and errors."""

@@ -1,0 +1,14 @@
+"""Conversions between the units of acuity."""
+
+import math
+
+OCTAVE_LOGMAR = math.log10(2)
+_CPD_AT_ZERO_LOGMAR = 30.0  # one stripe subtends one minute of arc
+
+
+def logmar_from_cpd(cpd: float) -> float:
+    return math.log10(_CPD_AT_ZERO_LOGMAR / cpd)
+
+
+def cpd_from_logmar(logmar: float) -> float:
+    return _CPD_AT_ZERO_LOGMAR / math.pow(10, logmar)

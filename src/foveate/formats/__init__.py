@@ -1,0 +1,1 @@
+"""Vendor files, users' tables and the .fov recording."""

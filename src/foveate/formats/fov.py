@@ -1,0 +1,121 @@
+"""The .fov file: one exam's recording, in SQLite."""
+
+import json
+import sqlite3
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from foveate.core.errors import InputError, SetupError
+from foveate.core.recording import Event, Recording
+from foveate.formats.atomic import replacing
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2 * 1024**3
+_APPLICATION_ID = int.from_bytes(b"FOVE")
+_BLOCK_ROWS = 65_536
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE exam (kind TEXT NOT NULL, settings TEXT NOT NULL, columns TEXT NOT NULL);
+CREATE TABLE samples (id INTEGER PRIMARY KEY, block BLOB NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY, t_s REAL, kind TEXT NOT NULL, data TEXT NOT NULL);
+"""
+
+
+class Journal:
+    """Keeps a new .fov file level with a growing recording. Each `sync` survives a crash."""
+
+    def __init__(self, path: str | PathLike[str], recording: Recording) -> None:
+        self.path = Path(path)
+        self._recording = recording
+        self._n_samples = self._n_events = 0
+        self.path.touch(mode=0o600, exist_ok=False)
+        try:
+            self._db = sqlite3.connect(self.path, check_same_thread=False)
+            self._db.executescript(f"BEGIN; {_SCHEMA}")
+            row = (recording.kind, json.dumps(recording.settings), json.dumps(recording.columns))
+            self._db.execute("INSERT INTO exam VALUES (?, ?, ?)", row)
+            self._db.commit()
+        except sqlite3.Error as error:
+            raise self._write_failed(error) from error
+
+    def sync(self) -> None:
+        """Write what is new in one transaction. After a failure, the next call writes it all."""
+        recording = self._recording
+        n_samples, events = recording.n_samples, recording.events[self._n_events :]
+        try:
+            with self._db:
+                for start in range(self._n_samples, n_samples, _BLOCK_ROWS):
+                    block = recording.samples(start, min(start + _BLOCK_ROWS, n_samples))
+                    self._db.execute(
+                        "INSERT INTO samples (block) VALUES (?)", (block.astype("<f8").tobytes(),)
+                    )
+                self._db.executemany(
+                    "INSERT INTO events (t_s, kind, data) VALUES (?, ?, ?)",
+                    [(event.t_s, event.kind, json.dumps(event.data)) for event in events],
+                )
+        except sqlite3.Error as error:
+            raise self._write_failed(error) from error
+        self._n_samples = n_samples
+        self._n_events += len(events)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _write_failed(self, error: sqlite3.Error) -> SetupError:
+        return SetupError(
+            f"The recording cannot be saved in {self.path.parent}: {error}. "
+            "Free some space on that disk."
+        )
+
+
+def save(recording: Recording, path: str | PathLike[str]) -> None:
+    """Write a recording to a .fov file, replacing any file of that name."""
+    with replacing(path) as scratch, closing(Journal(scratch, recording)) as journal:
+        journal.sync()
+
+
+def load(path: str | PathLike[str]) -> Recording:
+    """Read a .fov file, also one whose exam was cut short by a crash."""
+    file = Path(path)
+    if not file.is_file():
+        raise InputError.at(file, "there is no such file. Check the name and the folder.")
+    if file.stat().st_size > MAX_BYTES:
+        raise InputError.at(file, f"a recording can be at most {MAX_BYTES // 1024**3} GiB.")
+    try:
+        # Not read-only: SQLite must be free to roll back a transaction that a crash cut short.
+        with closing(sqlite3.connect(file)) as db:
+            _check_version(db, file)
+            return _read(db)
+    except InputError:
+        raise
+    except (sqlite3.Error, ValueError, TypeError) as error:
+        raise InputError.at(
+            file, f"this is not a .fov recording, or it is damaged ({error}). Use another copy."
+        ) from error
+
+
+def _check_version(db: sqlite3.Connection, file: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise ValueError("it lacks foveate's mark")
+    version = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise InputError.at(
+            file,
+            f"its format is version {version}, and this foveate reads up to {FORMAT_VERSION}. "
+            "Upgrade foveate.",
+        )
+
+
+def _read(db: sqlite3.Connection) -> Recording:
+    db.execute("BEGIN")  # one snapshot, even while a live exam is writing
+    kind, settings, columns = db.execute("SELECT kind, settings, columns FROM exam").fetchone()
+    recording = Recording(kind, dict(json.loads(settings)), json.loads(columns))
+    for (block,) in db.execute("SELECT block FROM samples ORDER BY id"):
+        recording.add_samples(np.frombuffer(block, "<f8").reshape(-1, len(recording.columns)))
+    for t_s, event_kind, data in db.execute("SELECT t_s, kind, data FROM events ORDER BY id"):
+        recording.events.append(Event(t_s, event_kind, json.loads(data)))
+    return recording

@@ -1,0 +1,1 @@
+"""The runner of a live exam, and its device sources."""

@@ -1,0 +1,1 @@
+"""Mueller calculus, the eye and the scanning instrument."""

@@ -1,0 +1,1 @@
+"""Simulated children. They produce behaviour, and never use an estimator's likelihood."""

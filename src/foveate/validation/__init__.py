@@ -1,0 +1,1 @@
+"""Scores methods against the truth of simulated children."""

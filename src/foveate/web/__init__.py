@@ -1,0 +1,1 @@
+"""The operator's console and the child's screen."""

@@ -1,0 +1,1 @@
+"""Whole jobs that the command line and the console both call."""

@@ -1,0 +1,47 @@
+"""Runs independent jobs on this machine's cores, or on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from foveate.core.errors import SetupError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where jobs run, and who is told (done, total) as they finish."""
+
+    jobs: int = -1  # every core
+    dask_address: str | None = None
+    on_progress: Callable[[int, int], None] | None = None
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """The results, in the order of the items."""
+        import joblib
+
+        results: list[Result] = []
+        with self._backend():
+            run = joblib.Parallel(n_jobs=self.jobs if len(items) > 1 else 1, return_as="generator")
+            for result in run(joblib.delayed(function)(item) for item in items):
+                results.append(result)
+                if self.on_progress:
+                    self.on_progress(len(results), len(items))
+        return results
+
+    @contextmanager
+    def _backend(self) -> Iterator[None]:
+        if self.dask_address is None:
+            yield
+            return
+        import joblib
+
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise SetupError('A Dask cluster needs an extra: pip install ".[dask]".') from error
+        with Client(self.dask_address), joblib.parallel_config(backend="dask"):
+            yield

@@ -1,0 +1,49 @@
+import json
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from foveate.cli.main import main
+from foveate.core.display import Display
+from tests.support import SHARED_DATA, require
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    require(SHARED_DATA.is_dir(), "the reference data is not in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def display():
+    return Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=650)
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the foveate command in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["foveate", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Run(stopped.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,46 @@
+"""Times every feature: python -m benchmarks [AREA...]. Prints Markdown."""
+
+import importlib
+import pkgutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import Case, Figure, best_time_s, peak_mb
+
+_HEADER = ("Feature", "Through", "Usual, ms", "CPU, ms", "×10: time", "×10: memory", "Peer")
+
+
+def row(case: Case) -> tuple[str, ...]:
+    wall_s, cpu_s = best_time_s(case.usual)
+    growth = memory_growth = peer = ""
+    if case.tenfold:
+        growth = f"{best_time_s(case.tenfold)[0] / wall_s:.1f}×"
+        if case.interface != "command":
+            memory_growth = f"{peak_mb(case.tenfold) / peak_mb(case.usual):.1f}×"
+    if case.peer:
+        name, job = case.peer
+        peer = f"{best_time_s(job)[0] / wall_s:.3g}× the speed of {name}"
+    times = (f"{1000 * wall_s:.4g}", f"{1000 * cpu_s:.4g}")
+    return (case.feature, case.interface, *times, growth, memory_growth, peer)
+
+
+def run_area(name: str) -> None:
+    module = importlib.import_module(f"benchmarks.{name}")
+    if not hasattr(module, "cases"):
+        return
+    print(f"\n### {name}\n\n| {' | '.join(_HEADER)} |\n{'|---' * len(_HEADER)}|")
+    figures = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for case in module.cases(Path(scratch)):
+            if isinstance(case, Figure):
+                figures.append(f"- {case.feature}: {case.measure()}")
+            else:
+                print(f"| {' | '.join(row(case))} |", flush=True)
+    print("", *figures, sep="\n")
+
+
+if __name__ == "__main__":
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+    for area in sys.argv[1:] or [module.name for module in modules if module.name != "__main__"]:
+        run_area(area)

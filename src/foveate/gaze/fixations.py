@@ -1,0 +1,42 @@
+"""Where, and for how long, the eyes were still."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from foveate.core.display import Display
+from foveate.core.errors import InputError
+from foveate.core.samples import Gaze
+from foveate.gaze import classic, steps
+from foveate.gaze.track import Runs, Track, means_deg, track_of
+
+METHODS: dict[str, Callable[[Track], Runs]] = {
+    "default": steps.detect,
+    "ivt": classic.by_velocity,
+    "idt": classic.by_dispersion,
+}
+
+
+@dataclass(frozen=True)
+class Fixation:
+    """From its first sample to its last, on the gaze's own clock. It may span short gaps."""
+
+    start_s: float
+    end_s: float
+    x_px: float
+    y_px: float
+
+
+def find_fixations(gaze: Gaze, display: Display, method: str = "default") -> tuple[Fixation, ...]:
+    """The fixations, in order and never overlapping. `method` is one of METHODS."""
+    detect = METHODS.get(method.lower().replace("-", ""))
+    if detect is None:
+        raise InputError(f'"{method}" is not a fixation method. Use one of {", ".join(METHODS)}.')
+    track = track_of(gaze, display)
+    if len(track.t_s) < 2:
+        return ()
+    runs = detect(track)
+    centres_px = means_deg(track, runs.first, runs.stop) * display.px_per_deg
+    columns = (track.t_s[runs.first], track.t_s[runs.stop - 1], centres_px.real, centres_px.imag)
+    return tuple(Fixation(*row) for row in np.column_stack(columns).tolist())

@@ -1,0 +1,80 @@
+"""What a recording holds, and how good it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foveate.core.arrays import Floats
+from foveate.core.display import Display
+from foveate.core.samples import Gaze
+from foveate.gaze.timing import sampling_period_s, tracked_durations_s
+
+_PRECISION_WINDOW_S = 0.2
+_MIN_WINDOW_STEPS = 3
+_ADJACENT_PERIODS = 1.5
+
+
+@dataclass(frozen=True)
+class GazeInfo:
+    """The fields of `gaze info`. A figure that the recording cannot give is None."""
+
+    format: str
+    n_samples: int
+    duration_s: float
+    rate_hz: float | None  # from the median time step
+    valid_fraction: float  # of the rows
+    median_x_px: float | None
+    median_y_px: float | None
+    precision_px: float | None  # RMS distance from sample to sample, in a typical 200 ms
+    precision_deg: float | None
+    data_loss_fraction: float  # of the time, so absent rows count
+    longest_gap_s: float
+
+
+def describe(gaze: Gaze, display: Display | None = None) -> GazeInfo:
+    """Summarise a recording. Precision in degrees needs the display."""
+    valid, period_s = gaze.valid, sampling_period_s(gaze.t_s)
+    precision_px = _precision_px(gaze, period_s) if period_s else None
+    loss_fraction, longest_gap_s = _loss(gaze)
+    return GazeInfo(
+        format=gaze.format,
+        n_samples=len(valid),
+        duration_s=gaze.duration_s,
+        rate_hz=1 / period_s if period_s else None,
+        valid_fraction=float(valid.mean()) if len(valid) else 0.0,
+        median_x_px=_median(gaze.x_px[valid]),
+        median_y_px=_median(gaze.y_px[valid]),
+        precision_px=precision_px,
+        precision_deg=(
+            None if precision_px is None or display is None else precision_px / display.px_per_deg
+        ),
+        data_loss_fraction=loss_fraction,
+        longest_gap_s=longest_gap_s,
+    )
+
+
+def _precision_px(gaze: Gaze, period_s: float) -> float | None:
+    """The median over short windows, which leaves out those that hold a saccade."""
+    valid = gaze.valid
+    adjacent = valid[:-1] & valid[1:] & (np.diff(gaze.t_s) <= _ADJACENT_PERIODS * period_s)
+    index = np.flatnonzero(adjacent)
+    steps_px = np.hypot(*(values[index + 1] - values[index] for values in (gaze.x_px, gaze.y_px)))
+    window = np.unique(gaze.t_s[index] // _PRECISION_WINDOW_S, return_inverse=True)[1]
+    counts = np.bincount(window)
+    rms_px = np.sqrt(np.bincount(window, weights=steps_px**2) / counts)
+    return _median(rms_px[counts >= _MIN_WINDOW_STEPS])
+
+
+def _loss(gaze: Gaze) -> tuple[float, float]:
+    """The untracked share of the time from the first sample to the last, and its longest piece."""
+    valid = gaze.valid
+    if not gaze.duration_s:
+        return float(not valid.any()), 0.0
+    until_s = (gaze.t_s + tracked_durations_s(gaze))[valid]
+    gaps_s = np.append(gaze.t_s[valid], gaze.t_s[-1]) - np.append(gaze.t_s[0], until_s)
+    gaps_s = np.maximum(gaps_s.round(9), 0.0)
+    return min(float(gaps_s.sum()) / gaze.duration_s, 1.0), float(gaps_s.max())
+
+
+def _median(values: Floats) -> float | None:
+    return float(np.median(values)) if len(values) else None

@@ -1,0 +1,75 @@
+"""The valid samples of a recording in degrees, and the runs of them that detectors pick out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foveate.core.arrays import Bools, Complexes, Floats, Ints
+from foveate.core.display import Display
+from foveate.core.samples import Gaze
+from foveate.gaze.timing import row_durations_s
+
+_FARTHEST_DEG = 1000.0  # keeps one absurd value from swamping the running sums
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Valid samples only. A position is x + iy, so that `abs` of a difference is a distance."""
+
+    t_s: Floats
+    until_s: Floats  # when each sample stops standing for the gaze
+    position_deg: Complexes
+
+    @property
+    def gaps_s(self) -> Floats:
+        """The untracked time between each sample and the next."""
+        return self.t_s[1:] - self.until_s[:-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Ordered runs of a track's samples: each is first[i]:stop[i], and none is empty."""
+
+    first: Ints
+    stop: Ints
+
+    def where(self, keep: Bools) -> "Runs":
+        return Runs(self.first[keep], self.stop[keep])
+
+
+def track_of(gaze: Gaze, display: Display) -> Track:
+    valid = gaze.valid
+    x_deg, y_deg = (
+        np.clip(values_px[valid] / display.px_per_deg, -_FARTHEST_DEG, _FARTHEST_DEG)
+        for values_px in (gaze.x_px, gaze.y_px)
+    )
+    until_s = gaze.t_s + row_durations_s(gaze.t_s)
+    return Track(gaze.t_s[valid], until_s[valid], x_deg + 1j * y_deg)
+
+
+def runs_of(member: Bools, cut_after: Bools) -> Runs:
+    """The runs of member samples, also cut between i and i + 1 wherever `cut_after[i]`."""
+    linked = member[:-1] & member[1:] & ~cut_after
+    return Runs(
+        np.flatnonzero(member & np.append(True, ~linked)),
+        np.flatnonzero(member & np.append(~linked, True)) + 1,
+    )
+
+
+def means_deg(track: Track, first: Ints, stop: Ints) -> Complexes:
+    """The mean position of each first[i]:stop[i]."""
+    sums_deg = np.append(0, np.cumsum(track.position_deg))
+    return np.asarray((sums_deg[stop] - sums_deg[first]) / (stop - first))
+
+
+def lasting(track: Track, runs: Runs, shortest_s: float) -> Runs:
+    """The runs that last this long, and hold more than one sample."""
+    durations_s = track.until_s[runs.stop - 1] - track.t_s[runs.first]
+    return runs.where((durations_s >= shortest_s) & (runs.stop - runs.first > 1))
+
+
+def joined(runs: Runs, to_next: Bools) -> Runs:
+    """Join run i to run i + 1 wherever `to_next[i]`."""
+    if not to_next.any():
+        return runs
+    return Runs(runs.first[np.append(True, ~to_next)], runs.stop[np.append(~to_next, True)])

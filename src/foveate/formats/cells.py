@@ -1,0 +1,143 @@
+"""Finds the header in delimited text, and splits the lines below it into cells."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from foveate.core.errors import InputError
+
+# A column's name, or several names of which one will do.
+Need = str | tuple[str, ...]
+
+MAX_TITLE_LINES = 500
+_MAX_HEAD_BYTES = 1024**2
+_SEPARATORS = "\t;,| "
+_UNIT_SEPARATOR = "\x1f"
+_ROWS_TO_COMPARE = 20
+_NUMBER = re.compile(r"-?\d*(?:[.,](\d*))?")
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    labels: tuple[str, ...]  # as written
+    names: tuple[str, ...]  # as `key` spells them
+    end: int  # the offset of the first byte below it
+
+    def lacks(self, needs: Sequence[Need]) -> list[str]:
+        choices = [(need,) if isinstance(need, str) else need for need in needs]
+        return [" or ".join(names) for names in choices if not set(names) & set(self.names)]
+
+
+def key(text: str) -> str:
+    """A name without its case, spaces and punctuation: `Top Left` is `top_left`."""
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
+
+
+def possible_headers(text: bytes) -> Iterator[Header]:
+    """Each of the first lines, split by each separator that it holds, best separator first."""
+    end = 0
+    for number, raw in enumerate(islice(io.BytesIO(text[:_MAX_HEAD_BYTES]), MAX_TITLE_LINES), 1):
+        end += len(raw)
+        line = raw.decode(errors="replace").rstrip("\n")
+        for separator in [mark for mark in _SEPARATORS if mark in line] or ",":
+            try:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            except csv.Error:
+                continue
+            labels = tuple(cell.strip() for cell in cells)
+            yield Header(number, separator, labels, tuple(map(key, labels)), end)
+
+
+def split_cells(path: Path, body: bytes, header: Header, columns: Sequence[int]) -> pl.DataFrame:
+    """These columns as text, named by position, with each row's `line`. Empty cells are null."""
+    separator = header.separator
+    if separator == " " or b'"' in body:
+        body, separator = _unquoted(path, body, header), _UNIT_SEPARATOR
+    spare = len(header.names)  # one column more than the header has, to catch shifted cells
+    ruler = separator.join(map(str, range(spare + 1))).encode()
+    cells = pl.read_csv(
+        b"\n".join([ruler, body]),
+        separator=separator,
+        quote_char=None,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+        columns=[*columns, spare],
+    )
+    cells = cells.select(pl.all().str.strip_chars().replace("", None))
+    cells = cells.with_row_index("line", header.line + 1)
+    first = pl.col(str(min(columns)))
+    filled = pl.sum_horizontal(pl.exclude("line").is_not_null())
+    is_comment = first.str.starts_with("# ").fill_null(False)
+    cells = cells.filter((filled > 0) & ~is_comment)
+    too_long = cells.filter(pl.col(str(spare)).is_not_null())
+    if len(too_long):
+        raise InputError.at(
+            path,
+            f"this row has more cells than the header's {spare}. If commas stand both between "
+            "cells and in numbers or text, save the table with semicolons or tabs.",
+            line=too_long["line"][0],
+        )
+    return cells.drop(str(spare))
+
+
+def is_cut(body: bytes, separator: str) -> bool:
+    """Whether a program stopped while it was writing the last line."""
+    if body.endswith(b"\n"):
+        return False
+    lines = body[-_MAX_HEAD_BYTES:].decode(errors="replace").split("\n")[-_ROWS_TO_COMPARE:]
+    *above, last = [line.split(separator) for line in lines]
+    above = [row for row in above if len(row) > 1]
+    if not above or not "".join(last).strip():
+        return False
+    if len(last) < min(map(len, above)) or lines[-1].count('"') % 2:
+        return True
+    others = [row[-1].strip() for row in above if row[-1].strip()]
+    if not last[-1].strip():
+        return len(others) == len(above) and bool(last[-2].strip())
+    return _is_cut_number(last[-1].strip(), others)
+
+
+def _is_cut_number(cell: str, others: list[str]) -> bool:
+    """844.48 cut to 84 or 844.4 is shorter than its neighbours in a way that they never are."""
+    number = _NUMBER.fullmatch(cell)
+    numbers = [match for other in others if (match := _NUMBER.fullmatch(other))]
+    if not number or not numbers:
+        return False
+    if number[1] is None:
+        return all(len(cell) < len(other[0]) for other in numbers)
+    decimals = {len(other[1] or "") for other in numbers}
+    return len(decimals) == 1 and len(number[1]) < min(decimals)
+
+
+def _unquoted(path: Path, body: bytes, header: Header) -> bytes:
+    """The same rows on the same lines, with no quotes, and a separator that no cell holds.
+
+    Polars loses its place at a lone quotation mark inside a message; the csv module does not.
+    """
+    lines = io.StringIO(body.decode() + "\n\n", newline="\n")
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
+    rows: list[str] = []
+    start, cells = 0, []
+    try:
+        for cells in reader:
+            start = len(rows)
+            rows.append(_UNIT_SEPARATOR.join(cells).replace("\n", " "))
+            rows.extend([""] * (reader.line_num - len(rows)))
+    except csv.Error:
+        start, cells = len(rows), [""]
+    if cells:  # the empty line added above was swallowed
+        raise InputError.at(
+            path,
+            "a quotation mark opens a cell here and is never closed. Close it or delete it.",
+            line=header.line + start + 1,
+        )
+    return "\n".join(rows).encode()

@@ -1,0 +1,32 @@
+"""The one CSV writer. Users' text stays text when a spreadsheet opens the file."""
+
+import csv
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+
+from foveate.core.plain import plain
+from foveate.formats.atomic import replacing
+
+_FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+
+
+def write_csv(
+    path: str | PathLike[str], columns: Sequence[str], rows: Iterable[Mapping[str, object]]
+) -> None:
+    """Write these columns of each row. None, NaN and absent values are empty cells."""
+    # The byte order mark is how Excel knows that names such as Zoë are in UTF-8.
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_cell, columns))
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: object) -> object:
+    value = plain(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str) and _FORMULA_START.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value

@@ -1,0 +1,82 @@
+"""A file's bytes and text, unpacked and within a size limit."""
+
+import gzip
+import zlib
+from os import PathLike
+from pathlib import Path
+
+from foveate.core.errors import InputError
+
+MIB = 1024**2
+MAX_BYTES = 2048 * MIB
+MAX_LINES = 30_000_000  # four hours at 2000 Hz
+# Tracker exports pack about 30-fold. Past this, a file is refused without unpacking it all.
+MAX_PACKING_RATIO = 200
+_ANY_RATIO_BYTES = 32 * MIB
+_GZIP_MARK = b"\x1f\x8b"
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def read_bytes(path: str | PathLike[str], *, max_bytes: int = MAX_BYTES) -> bytes:
+    """The content of a file, gzipped or not."""
+    file = Path(path)
+    if file.is_dir():
+        raise InputError.at(file, "this is a folder. Give the name of a file.")
+    if not file.is_file():
+        raise InputError.at(file, "there is no such file. Check the name and the folder.")
+    if file.stat().st_size > max_bytes:
+        raise _too_large(file, max_bytes)
+    with file.open("rb") as stream:
+        packed = stream.read(len(_GZIP_MARK)) == _GZIP_MARK
+    return _unpack(file, max_bytes) if packed else file.read_bytes()
+
+
+def read_text(path: str | PathLike[str], *, max_bytes: int = MAX_BYTES) -> bytes:
+    """The text of a file, as `to_utf8` gives it."""
+    return to_utf8(path, read_bytes(path, max_bytes=max_bytes))
+
+
+def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
+    """Text as UTF-8 with Unix line ends: the form that polars parses without a copy."""
+    from charset_normalizer import from_bytes
+
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError.at(path, "this is a workbook or a zip archive. Save the table as CSV.")
+    # Columns of numbers look like noise to the library's test for prose, so that test is off.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
+    if match is None:
+        raise InputError.at(path, "this is not a text file. Save it as UTF-8 text or CSV.")
+    text = str(match).removeprefix("\ufeff").encode()
+    if b"\r" in text:
+        # Python's csv module doubles the carriage return when it writes carelessly on Windows.
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not text or text.isspace():
+        raise InputError.at(path, "the file is empty. Export or save it again.")
+    if text.count(b"\n") > MAX_LINES:
+        raise InputError.at(path, f"a file can have at most {MAX_LINES:,} lines. Split it.")
+    return text
+
+
+def _unpack(file: Path, max_bytes: int) -> bytes:
+    limit = min(max_bytes, max(_ANY_RATIO_BYTES, MAX_PACKING_RATIO * file.stat().st_size))
+    chunks: list[bytes] = []
+    try:
+        with gzip.open(file) as stream:
+            while chunk := stream.read(MIB):
+                chunks.append(chunk)
+                if (len(chunks) - 1) * MIB + len(chunk) > limit:
+                    raise _too_large(file, limit)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError.at(
+            file, f"this gzip file is cut short or damaged ({error}). Use another copy."
+        ) from error
+    return b"".join(chunks)
+
+
+def _too_large(file: Path, limit: int) -> InputError:
+    return InputError.at(
+        file,
+        f"its content is larger than the limit of {limit // MIB} MiB. "
+        "Check that it is the right file, or export one recording at a time.",
+    )

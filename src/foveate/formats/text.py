@@ -1,6 +1,8 @@
 """A file's bytes and text, unpacked and within a size limit."""
 
 import gzip
+import json
+import math
 import zlib
 from os import PathLike
 from pathlib import Path
@@ -15,7 +17,6 @@ MAX_PACKING_RATIO = 200
 _ANY_RATIO_BYTES = 32 * MIB
 _GZIP_MARK = b"\x1f\x8b"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 def read_bytes(path: str | PathLike[str], *, max_bytes: int = MAX_BYTES) -> bytes:
@@ -43,8 +44,10 @@ def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
 
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError.at(path, "this is a workbook or a zip archive. Save the table as CSV.")
-    # Columns of numbers look like noise to the library's test for prose, so that test is off.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
+    # The library's test for prose takes short tables for Chinese, so it is off: Unicode wins.
+    unicode = json.detect_encoding(data).removesuffix("-sig")
+    matches = from_bytes(data, cp_isolation=[unicode, "cp1252"], threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError.at(path, "this is not a text file. Save it as UTF-8 text or CSV.")
     text = str(match).removeprefix("\ufeff").encode()

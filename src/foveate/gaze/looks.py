@@ -11,9 +11,7 @@ from foveate.core.errors import InputError
 from foveate.core.fields import Field, TrialWindow
 from foveate.core.samples import Gaze
 from foveate.gaze.fixations import Fixation, find_fixations
-from foveate.gaze.timing import tracked_durations_s
-
-_ROUNDING_S = 1e-6  # less looking than this is an artefact of floating point
+from foveate.gaze.timing import ROUNDING_S, tracked_durations_s
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def _look(trial: TrialWindow, field_s: Mapping[str, float], tracked_s: float) ->
     total_s, duration_s = sum(field_s.values()), trial.end_s - trial.start_s
     return Look(
         trial,
-        rft=field_s[trial.target] / total_s if total_s > _ROUNDING_S else None,
+        rft=field_s[trial.target] / total_s if total_s > ROUNDING_S else None,
         field_s=field_s,
         tracked_fraction=min(tracked_s / duration_s, 1.0) if duration_s > 0 else 0.0,
     )

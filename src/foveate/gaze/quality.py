@@ -7,7 +7,7 @@ import numpy as np
 from foveate.core.arrays import Floats
 from foveate.core.display import Display
 from foveate.core.samples import Gaze
-from foveate.gaze.timing import sampling_period_s, tracked_durations_s
+from foveate.gaze.timing import ROUNDING_S, sampling_period_s, tracked_durations_s
 
 _PRECISION_WINDOW_S = 0.2
 _MIN_WINDOW_STEPS = 3
@@ -72,7 +72,7 @@ def _loss(gaze: Gaze) -> tuple[float, float]:
         return float(not valid.any()), 0.0
     until_s = (gaze.t_s + tracked_durations_s(gaze))[valid]
     gaps_s = np.append(gaze.t_s[valid], gaze.t_s[-1]) - np.append(gaze.t_s[0], until_s)
-    gaps_s = np.maximum(gaps_s.round(9), 0.0)
+    gaps_s = np.where(gaps_s > ROUNDING_S, gaps_s, 0.0)
     return min(float(gaps_s.sum()) / gaze.duration_s, 1.0), float(gaps_s.max())
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from foveate.core.arrays import Floats
 from foveate.core.samples import Gaze
 
+ROUNDING_S = 1e-6  # a shorter time is an artefact of floating point
 _NEIGHBOURS = 7  # steps on each side that set the local sampling period
 _JITTER = 1.75  # a step of more periods than this has lost a row
 _LONGEST_PERIOD_S = 0.2  # slower than any tracker or webcam

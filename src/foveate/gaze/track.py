@@ -19,6 +19,7 @@ class Track:
     t_s: Floats
     until_s: Floats  # when each sample stops standing for the gaze
     position_deg: Complexes
+    sums_deg: Complexes  # of the positions before each index, so that any mean takes two look-ups
 
     @property
     def gaps_s(self) -> Floats:
@@ -44,7 +45,9 @@ def track_of(gaze: Gaze, display: Display) -> Track:
         for values_px in (gaze.x_px, gaze.y_px)
     )
     until_s = gaze.t_s + row_durations_s(gaze.t_s)
-    return Track(gaze.t_s[valid], until_s[valid], x_deg + 1j * y_deg)
+    position_deg = x_deg + 1j * y_deg
+    sums_deg = np.append(0, np.cumsum(position_deg))
+    return Track(gaze.t_s[valid], until_s[valid], position_deg, sums_deg)
 
 
 def runs_of(member: Bools, cut_after: Bools) -> Runs:
@@ -58,14 +61,16 @@ def runs_of(member: Bools, cut_after: Bools) -> Runs:
 
 def means_deg(track: Track, first: Ints, stop: Ints) -> Complexes:
     """The mean position of each first[i]:stop[i]."""
-    sums_deg = np.append(0, np.cumsum(track.position_deg))
-    return np.asarray((sums_deg[stop] - sums_deg[first]) / (stop - first))
+    return np.asarray((track.sums_deg[stop] - track.sums_deg[first]) / (stop - first))
+
+
+def is_lasting(track: Track, first: Ints, stop: Ints, shortest_s: float) -> Bools:
+    """Whether each first[i]:stop[i] lasts this long, and holds more than one sample."""
+    return (track.until_s[stop - 1] - track.t_s[first] >= shortest_s) & (stop - first > 1)
 
 
 def lasting(track: Track, runs: Runs, shortest_s: float) -> Runs:
-    """The runs that last this long, and hold more than one sample."""
-    durations_s = track.until_s[runs.stop - 1] - track.t_s[runs.first]
-    return runs.where((durations_s >= shortest_s) & (runs.stop - runs.first > 1))
+    return runs.where(is_lasting(track, runs.first, runs.stop, shortest_s))
 
 
 def joined(runs: Runs, to_next: Bools) -> Runs:

@@ -1,0 +1,52 @@
+"""The contract that every source of live samples keeps."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from foveate.core.arrays import Floats
+from foveate.core.errors import SetupError
+from foveate.core.samples import mean_of_eyes
+
+# Seconds on a clock that never steps, such as time.perf_counter.
+Clock = Callable[[], float]
+
+OPEN_TIMEOUT_S = 2.0
+
+# The columns of a gaze source's rows. A scanner's are the time, then the instrument's channels.
+TIME, X, Y, DISTANCE = 0, 1, 2, 7
+POINT, LEFT, RIGHT = slice(1, 3), slice(3, 5), slice(5, 7)
+N_GAZE_COLUMNS = 8
+
+
+class Source(Protocol):
+    def open(self) -> None:
+        """Connect, or raise a FoveateError that says what to do. It may follow `close`."""
+
+    def read(self) -> Floats:
+        """A row for each sample that has arrived since the last call. It never waits.
+
+        The first column is when the sample was taken, on our clock, however late it came.
+        Raises SetupError when the device is gone.
+        """
+
+    def close(self) -> None:
+        """Let go of the device. It is safe at any time, and twice."""
+
+
+class SourceEnded(SetupError):
+    """A replayed file has no more samples."""
+
+
+def lost_gaze(t_s: Floats) -> Floats:
+    """Rows of gaze that hold only their times."""
+    rows = np.full((len(t_s), N_GAZE_COLUMNS), np.nan)
+    rows[:, TIME] = t_s
+    return rows
+
+
+def binocular_gaze(t_s: Floats, left: Floats, right: Floats) -> Floats:
+    """Rows of gaze from each eye's (x_px, y_px, distance_mm), which are NaN where lost."""
+    both = mean_of_eyes(left, right)
+    return np.column_stack([t_s, both[:, :2], left[:, :2], right[:, :2], both[:, 2]])

@@ -1,0 +1,39 @@
+"""Against a stand-in for TittaPy: the real one searches the network."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from foveate.core.errors import SetupError
+from foveate.live.source import DISTANCE, LEFT, POINT, RIGHT, TIME
+from foveate.live.tobii import Tobii
+from tests.live.devices import fake_titta
+
+
+def test_samples_are_in_our_units_and_keep_their_times(monkeypatch, display, clock):
+    monkeypatch.setitem(sys.modules, "TittaPy_v2", fake_titta(clock, rate_hz=100))
+    source, start_s = Tobii(display, clock, address="", sdk="2"), clock()
+    source.open()
+    clock.sleep(0.055)
+    rows = source.read()
+    assert rows[:, TIME] - start_s == pytest.approx([0, 0.01, 0.02, 0.03, 0.04], abs=1e-5)
+    assert rows[0, POINT].tolist() == rows[0, LEFT].tolist() == [960, 1620]
+    assert np.isnan(rows[:, RIGHT]).all()
+    assert rows[0, DISTANCE] == 620
+
+
+@pytest.mark.parametrize(
+    ("found", "address", "message"),
+    [
+        (None, "", r"foveate\[tobii\]"),
+        ((), "", "Plug it in"),
+        (("a",), "b", "Plug it in"),
+        (("a", "b"), "", "several Tobii trackers: a, b"),
+    ],
+)
+def test_what_is_missing_is_named(monkeypatch, display, clock, found, address, message):
+    module = None if found is None else fake_titta(clock, found)
+    monkeypatch.setitem(sys.modules, "TittaPy_v2", module)
+    with pytest.raises(SetupError, match=message):
+        Tobii(display, clock, address=address, sdk="2").open()

@@ -1,0 +1,171 @@
+"""Reads gaze from any table, given its mapping. The vendors' table readers build on this."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from foveate.core.arrays import Bools, Floats
+from foveate.core.errors import InputError
+from foveate.core.samples import mean_of_eyes
+from foveate.formats.cells import Header, key
+from foveate.formats.gaze.mapping import ColumnMapping, Eye
+from foveate.formats.gaze.raw import Marker, Raw
+from foveate.formats.table import Table, parse_table
+
+MAX_RECORDINGS = 1000
+NAME_JOINER = " / "
+SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000}
+_SIZE = re.compile(r"(\d{3,5})\D+(\d{3,5})")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A text file, and the line that heads its samples."""
+
+    path: Path
+    text: bytes
+    header: Header
+
+    def find(self, *patterns: str) -> str | None:
+        """The column that matches the first of these patterns to match any."""
+        names = self.header.names
+        return next((name for p in patterns for name in names if re.fullmatch(p, name)), None)
+
+    def present(self, *names: str) -> tuple[str, ...]:
+        return tuple(name for name in names if name in self.header.names)
+
+    def eye(self, position: str, validity: str = "", distance: str = "") -> Eye | None:
+        """An eye's columns, by patterns. In `position`, {} stands for x and for y."""
+        x, y = (self.find(position.format(axis)) for axis in "xy")
+        return (
+            Eye(x, y, self.find(validity) or None, self.find(distance) or None) if x and y else None
+        )
+
+    def size_in_title(self, label: str) -> tuple[int, int] | None:
+        """The screen's size, from a line above the header such as `label: 1280 x 1024`."""
+        title = self.text[: self.header.end].decode()
+        line = re.search(f"{label}(.*)", title, re.IGNORECASE)
+        return screen_size(line[1]) if line else None
+
+    def table(self, columns: Collection[str | None]) -> Table:
+        only = {column for column in columns if column}
+        return parse_table(self.path, self.text, self.header, only=only, samples=True)
+
+    def recordings(
+        self, mapping: ColumnMapping, *others: str | None
+    ) -> Iterator[tuple[str, Table]]:
+        """Each recording's name and rows, with the mapping's columns and these others."""
+        if not mapping.eyes:
+            raise InputError.at(
+                self.path,
+                "this export has no gaze position on the screen. Export it again with each "
+                "eye's gaze point, in pixels where there is a choice.",
+                line=self.header.line,
+            )
+        return split_recordings(self.table([*mapping.columns, *others]), mapping)
+
+
+def screen_size(text: str) -> tuple[int, int] | None:
+    size = _SIZE.search(text)
+    return (int(size[1]), int(size[2])) if size else None
+
+
+def split_recordings(table: Table, mapping: ColumnMapping) -> Iterator[tuple[str, Table]]:
+    time = key(str(mapping.time))
+    headers = table.column(time) == table.header.labels[table.header.names.index(time)]
+    if headers.any():
+        raise table.error(
+            headers.arg_true()[0],
+            "the header stands here again, so several recordings were joined. Split the file.",
+        )
+    labels = [table.column(key(label)) for label in mapping.recording]
+    labels = [label.forward_fill().backward_fill() for label in labels if label.count()]
+    if not labels:
+        yield "", table
+        return
+    names = pl.select(name=pl.concat_str(labels, separator=NAME_JOINER))
+    groups = names.with_row_index("row").group_by("name", maintain_order=True).agg("row")
+    if len(groups) > MAX_RECORDINGS:
+        raise InputError.at(table.path, f"it has over {MAX_RECORDINGS} recordings. Split it.")
+    for name, rows in zip(groups["name"], groups["row"], strict=True):
+        yield name, replace(table, cells=table.cells[rows], lines=table.lines[rows])
+
+
+def read_samples(table: Table, mapping: ColumnMapping, format: str, name: str = "") -> Raw:
+    """The recording in a table. Without messages, unless the mapping names their column."""
+    markers = markers_in(table, mapping, [key(mapping.message)]) if mapping.message else ()
+    for label, value in mapping.samples.items():
+        table = table.where(is_one_of(table.column(key(label)), [value]))
+    eyes = mapping.eyes
+    if len(eyes) > 1:
+        eyes.pop("both", None)
+    valid = {side: _valid(table, mapping, eye) for side, eye in eyes.items()}
+    points = {side: _points(table, mapping, eye, valid[side]) for side, eye in eyes.items()}
+    distances = [
+        np.where(valid[side] & ((values := table.numbers(key(eye.distance))) > 0), values, np.nan)
+        for side, eye in eyes.items()
+        if eye.distance
+    ]
+    scale = _MILLIMETRES[mapping.distance_unit]
+    return Raw(
+        table.path,
+        format,
+        times_s(table, mapping),
+        left=points.get("left"),
+        right=points.get("right"),
+        both=points.get("both"),
+        unit=mapping.unit,
+        origin=mapping.origin or "top_left",
+        distance_mm=reduce(mean_of_eyes, distances) * scale if distances else None,
+        markers=markers,
+        lines=table.lines.to_numpy().astype(np.int64),
+        name=name,
+        findings=table.findings,
+    )
+
+
+def times_s(table: Table, mapping: ColumnMapping) -> Floats:
+    return table.numbers(key(str(mapping.time)), required=True) * SECONDS[str(mapping.time_unit)]
+
+
+def markers_in(table: Table, mapping: ColumnMapping, columns: Sequence[str]) -> tuple[Marker, ...]:
+    """A marker for each row with text in the first column. The other columns add to its text."""
+    rows = table.where(table.column(columns[0]).is_not_null())
+    texts = [" ".join(filter(None, cells)) for cells in zip(*map(rows.texts, columns), strict=True)]
+    return tuple(map(Marker, times_s(rows, mapping).tolist(), texts, rows.lines))
+
+
+def changes_in(table: Table, mapping: ColumnMapping, column: str) -> tuple[Marker, ...]:
+    """A marker wherever a column that repeats its value on every row takes a new one."""
+    text = table.column(column)
+    return markers_in(table.where(text.ne_missing(text.shift())), mapping, [column])
+
+
+def is_one_of(text: pl.Series, values: Collection[float | str]) -> pl.Series:
+    """Cells that equal one of these, as numbers or as words in any case."""
+    words = [value.strip().lower() for value in values if isinstance(value, str)]
+    numbers = [float(value) for value in values if not isinstance(value, str)]
+    cells = text.unique().drop_nulls()
+    as_numbers = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
+    fits = cells.str.to_lowercase().is_in(words) | as_numbers.is_in(numbers)
+    return text.is_in(cells.filter(fits).to_list()).fill_null(False)
+
+
+def _valid(table: Table, mapping: ColumnMapping, eye: Eye) -> Bools:
+    if not eye.validity:
+        return np.ones(len(table), dtype=bool)
+    if mapping.valid_above is not None:
+        return table.numbers(key(eye.validity)) > mapping.valid_above
+    return is_one_of(table.column(key(eye.validity)), mapping.valid).to_numpy()
+
+
+def _points(table: Table, mapping: ColumnMapping, eye: Eye, valid: Bools) -> Floats:
+    xy = np.column_stack([table.numbers(key(eye.x)), table.numbers(key(eye.y))])
+    xy[~valid | np.isin(xy, mapping.lost).all(axis=1)] = np.nan
+    return xy

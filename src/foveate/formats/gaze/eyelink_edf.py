@@ -1,0 +1,76 @@
+"""EyeLink's binary EDF file, through SR Research's own library."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foveate.core.arrays import Floats
+from foveate.core.errors import InputError, SetupError
+from foveate.formats.gaze import edf_dump
+from foveate.formats.gaze.eyelink import marker, on_screen
+from foveate.formats.gaze.raw import Raw
+
+MARK = b"SR_RESEARCH"
+_EYE_FLAGS = (0x8000, 0x4000)  # left, right
+_HALF_MS_FLAG = 0x0002
+_REMOTE_HEAD_TYPE = 0xB4
+_DISTANCE_STEPS_PER_MM = 10
+_LOST = 1e8
+_PATIENCE_S = 20
+_BYTES_PER_S = 500_000
+
+
+def read(path: Path, data: bytes) -> Iterator[Raw]:
+    dump = _dump(path, data)
+    left, right = (_points(dump, index, flag) for index, flag in enumerate(_EYE_FLAGS))
+    is_remote = dump["htype"] == _REMOTE_HEAD_TYPE
+    yield on_screen(
+        Raw(
+            path,
+            "eyelink_edf",
+            (dump["time"] + np.where(dump["flags"] & _HALF_MS_FLAG, 0.5, 0)) / 1000,
+            left,
+            right,
+            distance_mm=np.where(is_remote, dump["hdata"][:, 2] / _DISTANCE_STEPS_PER_MM, np.nan),
+            markers=tuple(map(marker, dump["message_ms"].tolist(), dump["message"].tolist())),
+        )
+    )
+
+
+def _dump(path: Path, data: bytes) -> dict[str, Any]:
+    # The library takes only a file, and only by an ASCII name.
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "in.edf").write_bytes(data)
+        command = [sys.executable, "-P", edf_dump.__file__, "in.edf", "out.npz"]
+        timeout_s = _PATIENCE_S + len(data) / _BYTES_PER_S
+        try:
+            code = subprocess.run(
+                command, cwd=folder, capture_output=True, timeout=timeout_s
+            ).returncode
+        except subprocess.TimeoutExpired:
+            code = 1
+        if code == edf_dump.NO_LIBRARY:
+            raise SetupError(
+                f'{path}: EDF files need an extra: pip install ".[edf]". '
+                "Or convert the file to ASC with SR Research's edf2asc."
+            )
+        if code:
+            raise InputError.at(
+                path, "this EDF file is cut short or damaged. Try edf2asc with -failsafe on it."
+            )
+        with np.load(Path(folder) / "out.npz") as arrays:
+            return dict(arrays)
+
+
+def _points(dump: dict[str, Any], index: int, flag: int) -> Floats | None:
+    recorded = dump["flags"] & flag != 0
+    if not recorded.any():
+        return None
+    xy = np.column_stack([dump["gx"][:, index], dump["gy"][:, index]]).astype(np.float64)
+    xy[~recorded | (xy >= _LOST).any(axis=1)] = np.nan
+    return xy

@@ -1,0 +1,39 @@
+"""One recording as its file has it: on the tracker's clock, in the tracker's coordinates."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from foveate.core.arrays import Floats, Ints
+from foveate.core.findings import Finding
+
+# "fraction" is of the screen's width and height; "height" and "norm" are PsychoPy's units.
+Unit = Literal["px", "fraction", "height", "norm", "mm", "cm", "deg"]
+Origin = Literal["top_left", "bottom_left", "centre_y_down", "centre_y_up"]
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A message. Its line tells which block it is in, should the clock restart."""
+
+    t_s: float
+    text: str
+    line: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    path: Path
+    format: str
+    t_s: Floats
+    left: Floats | None = None  # (n, 2), NaN where the file says that the eye was lost
+    right: Floats | None = None
+    both: Floats | None = None  # for a file that does not tell the eyes apart
+    unit: Unit | None = "px"  # None where the file does not say
+    origin: Origin = "top_left"
+    distance_mm: Floats | None = None
+    markers: tuple[Marker, ...] = ()
+    lines: Ints | None = None  # each sample's line, in a text file
+    screen_px: tuple[int, int] | None = None
+    name: str = ""  # tells the recordings of one file apart
+    findings: tuple[Finding, ...] = ()

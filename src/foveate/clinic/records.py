@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from foveate import __version__
 from foveate.core.errors import InputError
 from foveate.core.recording import ExamKind
 
@@ -88,6 +89,14 @@ class Analysis:
     def likelihood(self) -> dict[str, list[float]] | None:
         """A testable eye's `log_likelihood` at each `logmar`."""
         return json.loads(self.likelihood_json) or None
+
+
+def new_analysis(
+    result: Mapping[str, Any], summary: str, likelihood: Mapping[str, Any] | None = None
+) -> Analysis:
+    now = datetime.now().astimezone()
+    texts = (result["outcome"], summary, json.dumps(result), json.dumps(likelihood))
+    return Analysis(now, __version__, *texts)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import astuple, replace
 from datetime import date, datetime
@@ -15,12 +15,12 @@ from typing import Any
 
 from platformdirs import user_data_path
 
-from foveate import __version__
 from foveate.clinic import study_mode
 from foveate.clinic.database import connect, migrate, transaction
 from foveate.clinic.records import (
     EYES,
     MAX_TEXT,
+    Analysis,
     CardScore,
     Child,
     Exam,
@@ -33,7 +33,7 @@ from foveate.core.errors import InputError
 from foveate.core.recording import Recording
 
 DATABASE_NAME = "store.sqlite"
-_PRIVATE_FOLDER, _PRIVATE_FILE = 0o700, 0o600
+_PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 _ID_SYMBOLS = "23456789BCDFGHJKMNPQRSTVWXZ"  # none is mistaken for another, and none spells
 _VISIT_DETAILS = {"day", "signs", "diagnosis", *VISIT_TEXTS}
 _SIMULATED = """(
@@ -43,6 +43,12 @@ _SIMULATED = """(
 
 def data_folder(folder: str | PathLike[str] | None = None) -> Path:
     return Path(folder).absolute() if folder else user_data_path("foveate", appauthor=False)
+
+
+def private_folder(folder: Path) -> Path:
+    for each in (folder.parent, folder):
+        each.mkdir(_PRIVATE_FOLDER, exist_ok=True)
+    return folder
 
 
 class Store:
@@ -57,7 +63,7 @@ class Store:
             self.folder.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
             if not any(self.folder.iterdir()):  # a folder in other use keeps its permissions
                 self.folder.chmod(_PRIVATE_FOLDER)
-            self.path.touch(_PRIVATE_FILE)
+            self.path.touch(PRIVATE_FILE)
         migrate(self.path)
 
     def _read(self) -> AbstractContextManager[sqlite3.Connection]:
@@ -65,6 +71,10 @@ class Store:
 
     def _write(self) -> AbstractContextManager[sqlite3.Connection]:
         return transaction(self.path, write=True)
+
+    def is_empty(self) -> bool:
+        with self._read() as db:
+            return not db.execute("SELECT 1 FROM children UNION SELECT 1 FROM visits").fetchone()
 
     # Children
 
@@ -182,7 +192,7 @@ class Store:
 
     def report_path(self, visit_id: int, suffix: str = ".html") -> Path:
         """Where a visit's report is kept, so that it is erased with the child."""
-        return self._made_folder(visit_id) / f"report{suffix}"
+        return private_folder(visit_folder(self.folder, visit_id)) / f"report{suffix}"
 
     # Exams
 
@@ -205,30 +215,40 @@ class Store:
                 "VALUES (?, ?, ?, ?, ?, ?)",
                 (visit_id, recording.kind, eye, _now(), json.dumps(settings), simulated),
             ).lastrowid
-            self._made_folder(visit_id)
+            private_folder(visit_folder(self.folder, visit_id))
             return self._exam(db, exam_id or 0)
 
     def exam(self, exam_id: int) -> Exam:
         with self._read() as db:
             return self._exam(db, exam_id)
 
+    def drop_unstarted(self, exam_id: int) -> None:
+        """Forget a registered exam, unless it has a recording."""
+        with self._write() as db:
+            if not self._exam(db, exam_id).path.exists():
+                db.execute("DELETE FROM exams WHERE id = ? AND NOT finished", [exam_id])
+
     def add_analysis(
         self,
         exam_id: int,
-        result: Mapping[str, Any],
-        summary: str,
-        likelihood: Mapping[str, Sequence[float]] | None = None,
+        analysis: Analysis,
         *,
         finished: bool = True,
+        settings: Mapping[str, Any] | None = None,
     ) -> Exam:
-        """Keep a result beside any older ones. The screening uses the newest."""
-        texts = (result["outcome"], summary, json.dumps(result), json.dumps(likelihood))
+        """Keep a result beside any older ones. The screening uses the newest.
+
+        `settings` are the recording's own, which may say more than was known at registration.
+        """
+        row = (exam_id, analysis.analysed_at.isoformat(), *astuple(analysis)[1:])
         with self._write() as db:
-            self._exam(db, exam_id)
-            row = (exam_id, _now(), __version__, *texts)
+            exam = self._exam(db, exam_id)
+            settings = settings or exam.settings
             db.execute("INSERT INTO analyses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
             db.execute(
-                "UPDATE exams SET finished = finished OR ? WHERE id = ?", (finished, exam_id)
+                "UPDATE exams SET finished = finished OR ?, settings = ?, "
+                "simulated = simulated OR ? WHERE id = ?",
+                (finished, json.dumps(settings), bool(settings.get("simulated")), exam_id),
             )
             return self._exam(db, exam_id)
 
@@ -319,12 +339,6 @@ class Store:
             ),
         )
         return self._visit(db, visit_id)
-
-    def _made_folder(self, visit_id: int) -> Path:
-        folder = visit_folder(self.folder, visit_id)
-        folder.parent.mkdir(_PRIVATE_FOLDER, exist_ok=True)
-        folder.mkdir(_PRIVATE_FOLDER, exist_ok=True)
-        return folder
 
     def _erase_files(self, visit_ids: Iterable[int]) -> None:
         """Files go before rows: an erasure that is cut short can then be run again."""

@@ -1,0 +1,61 @@
+#let sheet = json(bytes(sys.inputs.sheet))
+#let grey = rgb("#4b5563")
+#let picture(svg) = image(bytes(svg), format: "svg", width: 100%)
+// Between Unicode isolates, a right-to-left name keeps its own order.
+#let typed(value) = value.split("\n").map(line => "\u{2068}" + line + "\u{2069}").join("\n")
+
+#set document(title: sheet.title, date: datetime.today())
+#set text(font: ("Segoe UI", "Helvetica Neue", "Liberation Sans", "DejaVu Sans"), size: 9pt)
+#set par(spacing: 0.8em, leading: 0.55em)
+#set page(
+  paper: "a4",
+  margin: (x: 15mm, top: 14mm, bottom: 18mm),
+  footer: context text(8pt)[
+    *#sys.inputs.research_notice*
+    #if sheet.simulated { sys.inputs.simulated_notice }
+    #h(1fr) Made by foveate. Page #counter(page).display("1 of 1", both: true)
+  ],
+)
+#set table(inset: (left: 0pt, right: 8pt, y: 3pt), stroke: (x, y) => (bottom: 0.4pt + luma(200)))
+#show heading.where(level: 1): set text(15pt)
+#show heading.where(level: 2): set text(10pt)
+
+#let labelled(rows) = table(
+  columns: (27mm, 1fr),
+  ..rows.map(((label, value)) => (strong(label), typed(value))).flatten(),
+)
+#let identity = for (label, value) in sheet.identity {
+  box(inset: (right: 6mm, y: 2pt), baseline: 0pt)[#text(7.5pt, grey, label) \ #strong(typed(value))]
+}
+
+= #sheet.title
+#if sheet.simulated {
+  block(stroke: (dash: "dashed"), inset: 4pt, width: 100%, strong(sys.inputs.simulated_notice))
+}
+#identity
+#block(stroke: 1.5pt, inset: 8pt, width: 100%)[
+  #text(13pt, strong(sheet.headline))
+  #list(..sheet.reasons)
+  #text(8pt, sheet.caveats.join(" "))
+]
+#picture(sys.inputs.chart)
+#labelled(sheet.results)
+== How it was tested
+#text(8pt, labelled(sheet.conditions))
+
+#if sheet.details.len() > 0 [
+  #pagebreak()
+  = Details
+  #identity
+  #if sys.inputs.tracks != "" { picture(sys.inputs.tracks) }
+  #for part in sheet.details [
+    == #part.title
+    #if part.header.len() == 0 { labelled(part.rows) } else {
+      table(
+        columns: (auto,) * (part.header.len() - 1) + (1fr,),
+        table.header(..part.header.map(strong)),
+        ..part.rows.flatten().map(typed),
+      )
+    }
+  ]
+]

@@ -1,0 +1,35 @@
+"""A stored visit's verdict and report. `criteria` replaces those of the clinic or the study."""
+
+from foveate.clinic.criteria import Criteria
+from foveate.clinic.screening import Screening, screen
+from foveate.clinic.sheet import visit_sheet
+from foveate.clinic.store import Store
+from foveate.clinic.verdicts import criteria_for, earlier_visits
+from foveate.report.visit_sheet import VisitSheet
+
+
+def screen_visit(store: Store, visit_id: int, criteria: Criteria | None = None) -> Screening:
+    visit = store.visit(visit_id)
+    return screen(visit, criteria or criteria_for(store, visit.study), earlier_visits(store, visit))
+
+
+def visit_report(store: Store, visit_id: int, criteria: Criteria | None = None) -> str:
+    """A self-contained HTML page."""
+    sheet = _sheet(store, visit_id, criteria)
+    from foveate.report import visit  # matplotlib is slow to import, and a verdict needs none
+
+    return visit.visit_html(sheet)
+
+
+def visit_pdf(store: Store, visit_id: int, criteria: Criteria | None = None) -> bytes:
+    sheet = _sheet(store, visit_id, criteria)
+    from foveate.report import visit
+
+    return visit.visit_pdf(sheet)
+
+
+def _sheet(store: Store, visit_id: int, criteria: Criteria | None) -> VisitSheet:
+    visit = store.visit(visit_id)
+    earlier = earlier_visits(store, visit)
+    screening = screen(visit, criteria or criteria_for(store, visit.study), earlier)
+    return visit_sheet(visit, screening, earlier)

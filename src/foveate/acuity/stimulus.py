@@ -1,0 +1,109 @@
+"""Frames as pixels. Everything is made in linear light, and encoded for the display last."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from foveate.core.arrays import Floats, Pixels
+from foveate.core.display import Display
+from foveate.core.frames import Attractor, Frame, Patch
+
+MIN_PERIOD_PX = 4  # below this, a small gamma error folds harmonics into coarse, visible beats
+_EDGE_SHARE = 0.06
+_FADE_SHARE = 0.25
+_FADE_PERIODS = 6
+
+
+def finest_cpd(display: Display) -> float:
+    """The highest spatial frequency that this display can draw, at its centre."""
+    return display.px_per_deg / MIN_PERIOD_PX
+
+
+def grey_code(luminance: float, display: Display) -> int:
+    return int(_encode(np.array(luminance), display))
+
+
+def patch_origin(patch: Patch) -> tuple[int, int]:
+    """The top-left pixel of the patch's tile."""
+    return round(patch.x_px - patch.width_px / 2), round(patch.y_px - patch.height_px / 2)
+
+
+def render(frame: Frame, display: Display) -> Pixels:
+    """The whole screen, as (height_px, width_px) grey codes."""
+    shape = (display.height_px, display.width_px)
+    screen = np.full(shape, grey_code(frame.ground, display), dtype=np.uint8)
+    for patch in frame.patches:
+        _paste(screen, render_patch(patch, frame.ground, display), *patch_origin(patch))
+    if attractor := frame.attractor:
+        tile = _render_attractor(attractor, frame.ground, display)
+        half_px = len(tile) / 2
+        _paste(screen, tile, round(attractor.x_px - half_px), round(attractor.y_px - half_px))
+    return screen
+
+
+@lru_cache(maxsize=8)
+def render_patch(patch: Patch, ground: float, display: Display) -> Pixels:
+    """One patch on its ground, as a read-only tile.
+
+    Stripes are horizontal, because neighbouring pixels interact along a scan line.
+    """
+    edge_px = _EDGE_SHARE * min(patch.width_px, patch.height_px)
+    rows, columns = _taper(patch.height_px, edge_px), _taper(patch.width_px, edge_px)
+    # A grating and a plain patch share this soft edge, so the border tells nothing.
+    tile = ground + (patch.luminance - ground) * np.outer(rows, columns)
+    if patch.cpd is not None:
+        period_px = display.px_per_deg / patch.cpd
+        if patch.wave == "sine":
+            # Stripes that end abruptly hold coarser frequencies than their own.
+            fade_px = max(_FADE_SHARE * patch.height_px, _FADE_PERIODS * period_px)
+            rows = _taper(patch.height_px, fade_px)
+            columns = _taper(patch.width_px, _FADE_SHARE * patch.width_px)
+        amplitude = min(patch.luminance, 1 - patch.luminance)
+        tile += np.outer(amplitude * rows * _stripes(patch, period_px), columns)
+    codes = _encode(tile, display)
+    codes.flags.writeable = False
+    return codes
+
+
+def _stripes(patch: Patch, period_px: float) -> Floats:
+    """One column of the wave. It is odd about the centre, so it adds no light."""
+    phase = 2 * np.pi * (np.arange(patch.height_px) - patch.height_px // 2) / period_px
+    if patch.wave == "sine":
+        return np.sin(phase)
+    # Only the harmonics that the pixels can hold: the others would alias into coarse stripes.
+    harmonics = np.arange(1, period_px / 2, 2)
+    weights = np.sinc(2 * harmonics / period_px) / harmonics
+    wave: Floats = np.sin(np.outer(phase, harmonics)) @ weights
+    return wave / float(np.abs(wave).max())
+
+
+def _taper(size_px: int, ramp_px: float) -> Floats:
+    """1 in the middle, and a raised cosine down to 0 at both ends."""
+    from_edge_px = size_px / 2 - np.abs(np.arange(size_px) + 0.5 - size_px / 2)
+    share = np.minimum(from_edge_px / min(ramp_px, size_px / 2), 1)
+    ramp: Floats = np.sin(np.pi / 2 * share) ** 2
+    return ramp
+
+
+@lru_cache(maxsize=2)
+def _render_attractor(attractor: Attractor, ground: float, display: Display) -> Pixels:
+    """A bold flower, whose petals and rings differ by variant."""
+    axis = np.linspace(-1, 1, max(round(attractor.size_px), 2))
+    radius, angle = np.hypot(axis, axis[:, None]), np.arctan2(axis[:, None], axis)
+    petals, rings = 3 + attractor.variant % 5, 2 + attractor.variant % 3
+    depth = 0.25 if attractor.kind == "reward" else 0.12
+    reach = radius / (1 - depth + depth * np.cos(petals * angle))
+    return _encode(np.where(reach < 1, np.floor((1 - reach) * rings + 1) % 2, ground), display)
+
+
+def _encode(luminance: Floats, display: Display) -> Pixels:
+    linear = np.clip(luminance, 0, 1).astype(np.float32)
+    codes: Pixels = np.rint(255 * linear ** np.float32(1 / display.gamma)).astype(np.uint8)
+    return codes
+
+
+def _paste(screen: Pixels, tile: Pixels, left_px: int, top_px: int) -> None:
+    tile = tile[max(-top_px, 0) :, max(-left_px, 0) :]
+    top_px, left_px = max(top_px, 0), max(left_px, 0)
+    area = screen[top_px : top_px + tile.shape[0], left_px : left_px + tile.shape[1]]
+    area[:] = tile[: area.shape[0], : area.shape[1]]

@@ -1,0 +1,67 @@
+"""How RFT is distributed when a grating is seen, and when it is not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foveate.core.arrays import Floats
+from foveate.core.errors import InputError
+
+N_BINS = 20
+MIN_FIT_TRIALS = 20
+_FLOOR = 1e-3  # no RFT is impossible
+_SMOOTHING_TRIALS = 10
+
+
+@dataclass(frozen=True)
+class Densities:
+    """The probability of each of twenty equal bins of RFT."""
+
+    seen: tuple[float, ...]
+    unseen: tuple[float, ...]
+    n_fields: int = 4
+
+    def __post_init__(self) -> None:
+        for name in ("seen", "unseen"):
+            pmf = np.array(getattr(self, name))
+            if len(pmf) != N_BINS or not (pmf >= 1e-9).all() or not abs(pmf.sum() - 1) < 1e-3:
+                raise InputError(f'"{name}" must be {N_BINS} positive numbers that add up to 1.')
+
+
+def bin_of(rft: float) -> int:
+    return min(int(rft * N_BINS), N_BINS - 1)
+
+
+def beta_mixture(*parts: tuple[float, float, float]) -> tuple[float, ...]:
+    """The bins of a mixture of (weight, alpha, beta) parts."""
+    from scipy.special import betainc
+
+    edges = np.linspace(0, 1, N_BINS + 1)
+    pmf = sum((w * np.diff(betainc(a, b, edges)) for w, a, b in parts), np.zeros(N_BINS))
+    return _normalised(np.maximum(pmf, _FLOOR))
+
+
+def beta_bins(mean: float, concentration: float) -> tuple[float, ...]:
+    return beta_mixture((1, mean * concentration, (1 - mean) * concentration))
+
+
+def fit_densities(seen: Sequence[float], unseen: Sequence[float], n_fields: int = 4) -> Densities:
+    """Histograms of labelled RFTs, smoothed towards a beta so that no bin is empty."""
+    if min(len(seen), len(unseen)) < MIN_FIT_TRIALS:
+        raise InputError(
+            f"There are {len(seen)} trials of gratings that were reliably seen and {len(unseen)} "
+            f"of unseen ones. Densities need {MIN_FIT_TRIALS} of each: add more viewers."
+        )
+    return Densities(_fit(seen), _fit(unseen), n_fields)
+
+
+def _fit(rfts: Sequence[float]) -> tuple[float, ...]:
+    mean = float(np.clip(np.mean(rfts), 0.02, 0.98))
+    concentration = np.clip(mean * (1 - mean) / max(float(np.var(rfts)), 1e-3) - 1, 0.2, 20)
+    counts = np.bincount([bin_of(rft) for rft in rfts], minlength=N_BINS)
+    return _normalised(counts + _SMOOTHING_TRIALS * np.array(beta_bins(mean, concentration)))
+
+
+def _normalised(weights: Floats) -> tuple[float, ...]:
+    return tuple((weights / weights.sum()).tolist())

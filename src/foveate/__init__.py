@@ -7,11 +7,19 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line pays only for what it runs.
 _HOMES = {
+    "AcuityExam": "acuity.exam",
+    "AlignmentExam": "alignment.exam",
     "Display": "core.display",
     "FoveateError": "core.errors",
     "InputError": "core.errors",
+    "Instrument": "optics.instrument",
     "Recording": "core.recording",
+    "SetupError": "core.errors",
+    "analyze": "workflows.recordings",
     "load": "formats.fov",
+    "read_gaze": "formats.gaze",
+    "read_instrument": "formats.scan_instrument",
+    "render": "acuity.stimulus",
     "save": "formats.fov",
 }
 __all__ = sorted(_HOMES)

@@ -1,0 +1,173 @@
+"""The gaze-contingent protocol: one grating on plain grey, shown once the child is looking.
+
+calibration -> trial -> reward (after a hit) or attention (otherwise) -> trial -> ...
+"""
+
+import math
+import random
+
+import numpy as np
+
+from foveate.acuity.dwell import Point, Zone, first_dwell, track_of
+from foveate.acuity.placement import places_for, shape_for
+from foveate.acuity.planned import AttractorKind, PlannedProtocol
+from foveate.acuity.posterior import Side
+from foveate.acuity.record import Plan, Setup
+from foveate.acuity.scoring import score, target_zone
+from foveate.acuity.stage import Stage
+from foveate.core.frames import Patch
+from foveate.core.units import cpd_from_logmar
+
+_CALIBRATION_S, _CALIBRATION_RADIUS_DEG, _CALIBRATION_PATIENCE_S = 0.3, 4.5, 12.0
+_GIVE_UP_S = 45.0  # without a trial
+_FIRST_CHANGE_S, _LONGEST_CHANGE_S = 2.5, 8.0
+_REWARD_PATIENCE_S = 0.6
+_LOST_S = 1.0
+_OVERTIME_S = 0.25  # for a look that is under way as the wait ends
+_LOOK_WINDOW_S = 0.6
+_GETTER_GROWTH, _MAX_GROWTH = 1.25, 2.0
+_MIN_DRIFT_GAIN = 0.2
+
+
+class AdaptiveProtocol(PlannedProtocol):
+    def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:
+        super().__init__(stage, setup, rng)
+        self._offset_px: Point = (0.0, 0.0)
+        self._n_offsets = 0
+        self._n_changes = 0  # of the attention getter, since the last trial
+        self._idle_since_s = 0.0
+        self._wait_s = 0.0
+        self._zone = Zone(0, 0, 1, 1)
+        self.call()
+
+    def step(self) -> None:
+        if self._stage.phase == "trial":
+            self._watch_trial()
+        else:
+            self._watch_attractor()
+
+    def call(self) -> None:
+        """Show an attention getter where the child must move their eyes to find it."""
+        if not self._n_offsets:
+            self._attract("calibration", self._setup.display.centre_px)
+        else:
+            self._attract("attention", self._place_away_from_gaze())
+
+    def _watch_trial(self) -> None:
+        stage = self._stage
+        on_target = self._is_in_zone()
+        if on_target:
+            track = track_of(stage.rows(), self._offset_px)
+            if first_dwell(track, self._zone, self._setup.preset.dwell_s):
+                return self._end_trial()
+        if (
+            stage.since_onset_s >= self._wait_s + on_target * _OVERTIME_S
+            or stage.gaze_age_s > _LOST_S
+        ):
+            self._end_trial()
+
+    def _end_trial(self) -> None:
+        stage, history = self._stage, self._planner.history
+        previous = history[-1].trial if history else None
+        scored = score(stage.showing(), stage.rows(), self._setup, previous)
+        self._planner.add(scored)
+        self._idle_since_s, self._n_changes = stage.elapsed_s, 0
+        if self._planner.is_finished(stage.elapsed_s):
+            stage.show("done")
+        elif scored.trial.response == "hit" and scored.trial.cpd:
+            self._attract("reward", (self._zone.x_px, self._zone.y_px))
+        else:
+            self.call()
+
+    def _watch_attractor(self) -> None:
+        stage, preset = self._stage, self._setup.preset
+        rewarding = stage.phase == "reward"
+        if rewarding and stage.since_onset_s < preset.reward_s:
+            return
+        if stage.gaze_age_s == 0 and self._is_in_zone() and self._has_settled():
+            self._start_trial()
+        elif stage.elapsed_s - self._idle_since_s > _GIVE_UP_S:
+            stage.note("gave_up")
+            stage.show("done")
+        elif rewarding and stage.since_onset_s > preset.reward_s + _REWARD_PATIENCE_S:
+            self.call()
+        elif stage.since_onset_s > self._wait_s:
+            self._change_getter()
+
+    def _has_settled(self) -> bool:
+        """Whether the child is looking at the attractor. Such a look also corrects drift."""
+        stage = self._stage
+        track = track_of(stage.rows(_LOOK_WINDOW_S), self._offset_px)
+        dwell_s = _CALIBRATION_S if stage.phase == "calibration" else self._setup.preset.dwell_s
+        look = first_dwell(track, self._zone, dwell_s)
+        if look and stage.phase != "reward":
+            # The first half of a look is still landing.
+            landed = slice((look.start + look.stop) // 2, None)
+            gain = max(1 / (self._n_offsets + 1.25), _MIN_DRIFT_GAIN)
+            self._offset_px = (
+                self._offset_px[0] + gain * (float(np.mean(track.x_px[landed])) - self._zone.x_px),
+                self._offset_px[1] + gain * (float(np.mean(track.y_px[landed])) - self._zone.y_px),
+            )
+            self._n_offsets += 1
+            self.calibration_failed = False
+        return look is not None
+
+    def _change_getter(self) -> None:
+        self._n_changes += 1
+        stage = self._stage
+        if stage.phase == "calibration":
+            self.calibration_failed = stage.elapsed_s > _CALIBRATION_PATIENCE_S
+        if stage.phase == "attention" and self._n_changes == 1:  # a slow child is on the way
+            self._attract("attention", (self._zone.x_px, self._zone.y_px))
+        else:
+            self.call()
+
+    def _start_trial(self) -> None:
+        stage, setup, planner = self._stage, self._setup, self._planner
+        start_px = (self._zone.x_px, self._zone.y_px)
+        logmar, role = planner.next_level()
+        shape = shape_for(logmar, planner.growth, setup.preset, setup.display)
+        places = places_for(shape, start_px, setup.display)
+        by_side: dict[Side, list[Point]] = {
+            side: [place for place in places if (place[0] < start_px[0]) == (side == "left")]
+            for side in planner.seeing_sides
+        }
+        sides = [side for side, on_side in by_side.items() if on_side]
+        if len(places) < 2 or not sides:
+            return self._attract("attention", setup.display.centre_px)
+        side = planner.next_side(sides)
+        place = self._rng.choice(by_side[side])
+        cpd = None if role == "blank" else cpd_from_logmar(logmar)
+        patch = Patch(*place, shape.width_px, shape.height_px, cpd)
+        decoys = tuple(other for other in places if math.dist(other, place) > 2 * shape.zone_px[0])
+        plan = Plan(patch, side, role, start_px, self._offset_px, shape.zone_px, decoys)
+        self._zone, self._wait_s = target_zone(plan), planner.wait_s
+        stage.show("trial", patches=(patch,), plan=plan)
+
+    def _attract(self, kind: AttractorKind, at_px: Point) -> None:
+        preset, px_per_deg = self._setup.preset, self._setup.display.px_per_deg
+        growth = min(self._planner.growth * _GETTER_GROWTH**self._n_changes, _MAX_GROWTH)
+        size_px = self._show_attractor(kind, at_px, growth).size_px
+        radius_px = size_px / 2 + 1.2 * preset.margin_deg * px_per_deg
+        if kind == "calibration":
+            radius_px = max(radius_px, _CALIBRATION_RADIUS_DEG * px_per_deg)
+        self._zone = Zone(*at_px, radius_px, radius_px)
+        patient_s = _FIRST_CHANGE_S * 2.6**self._n_changes
+        self._wait_s = min(max(patient_s, self._planner.wait_s), _LONGEST_CHANGE_S)
+
+    def _place_away_from_gaze(self) -> Point:
+        """The centre, unless the child is already looking there: staring is not attention."""
+        preset, display = self._setup.preset, self._setup.display
+        step_deg = _MAX_GROWTH * preset.attractor_deg / 2 + 2.5 * preset.margin_deg
+        step_px = min(step_deg * display.px_per_deg, 0.25 * display.width_px)
+        (x_px, y_px), gaze_px = display.centre_px, self._gaze_px()
+        if not math.dist(gaze_px, (x_px, y_px)) < step_px:
+            return x_px, y_px
+        return x_px - math.copysign(step_px, gaze_px[0] - x_px), y_px
+
+    def _gaze_px(self) -> Point:
+        x_px, y_px = self._stage.gaze_px
+        return x_px - self._offset_px[0], y_px - self._offset_px[1]
+
+    def _is_in_zone(self) -> bool:
+        return self._zone.reach(*self._gaze_px()) < 1

@@ -1,0 +1,189 @@
+"""What to show next, how long to wait, and when to stop. Gaze and observer exams share it."""
+
+import math
+import random
+
+import numpy as np
+
+from foveate.acuity.evidence import add_trial, build_posterior, stray_rates_hz, typical_latency_s
+from foveate.acuity.outcome import Scope, decide
+from foveate.acuity.placement import levels_logmar
+from foveate.acuity.posterior import SIDES, Side, information, seen_table
+from foveate.acuity.record import Role, Setup
+from foveate.acuity.scoring import Scored
+
+MAX_WAIT_S = 9.0
+_EASY_MARGIN_LOGMAR = 0.35
+_EASY_EVERY, _BLANK_EVERY = 9, 16
+_MISSES_BEFORE_EASY = 4
+_MIN_TRIALS = 12
+_WAIT_PER_LATENCY = 2.0
+_FIRST_WAIT_PER_LATENCY = 3.5
+_WAIT_GROWTH, _SIZE_GROWTH, _MAX_STRUGGLE = 1.55, 1.15, 6
+_MISS_COST = 0.8  # a miss takes this much longer than a hit, as a share of a hit's time
+_STRAY_DRIFT = 1.5  # earlier trials are weighed again when the stray rate moves by this factor
+_SURELY_BLIND_SIDE = 0.8
+_MIRRORED_LOOKS = 4
+_MAX_PEEKS = 12
+
+_OBSERVER_TRIALS, _OBSERVER_WIDTH_LOGMAR = 30, 0.3
+_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 20, 1000
+
+
+def scope_of(history: list[Scored], setup: Setup) -> Scope:
+    """The screen's range at the distance where the child sat."""
+    levels = levels_logmar(setup.display) + _distance_shift_logmar(history, setup)
+    factor = _OBSERVER_BAYES_FACTOR if setup.observer else _GAZE_BAYES_FACTOR
+    return Scope(float(levels[0]), float(levels[-1]), factor)
+
+
+def is_mirrored(history: list[Scored], setup: Setup) -> bool:
+    """Whether the child is reliably found on the wrong side."""
+    responses = [scored.trial.response for scored in history if scored.trial.counts]
+    hits = responses.count("hit")
+    if setup.observer:
+        misses = responses.count("miss")
+        return misses - hits >= max(3 * math.sqrt(misses + hits), 1)
+    mirrored = sum(scored.mirrored and scored.watched_s < 2.5 for scored in history)
+    return mirrored >= max(_MIRRORED_LOOKS, 3 * hits, 0.6 * len(responses))
+
+
+def _distance_shift_logmar(history: list[Scored], setup: Setup) -> float:
+    recent_mm = sorted(s.trial.distance_mm for s in history[-5:] if s.trial.distance_mm)
+    if not recent_mm:
+        return 0.0
+    return math.log10(setup.display.distance_mm / recent_mm[len(recent_mm) // 2])
+
+
+class Planner:
+    def __init__(self, setup: Setup, rng: random.Random) -> None:
+        self._setup, self._rng = setup, rng
+        self._levels = levels_logmar(setup.display)
+        self.history: list[Scored] = []
+        self._rebuild()
+        self._table = seen_table(self._posterior.prior, self._levels)
+        self._struggle = 0  # rises with misses on easy gratings, and falls with hits
+
+    @property
+    def growth(self) -> float:
+        """How much larger than usual the gratings and attention getters are."""
+        return _SIZE_GROWTH**self._struggle
+
+    @property
+    def wait_s(self) -> float:
+        # Until the child has hit twice, the latency is only the preset's guess.
+        ratio = _WAIT_PER_LATENCY if self._count("hit") >= 2 else _FIRST_WAIT_PER_LATENCY
+        usual_s = max(
+            ratio * typical_latency_s(self.belief, faint=True), self._setup.preset.min_wait_s
+        )
+        return min(usual_s * _WAIT_GROWTH**self._struggle, MAX_WAIT_S)
+
+    @property
+    def seeing_sides(self) -> list[Side]:
+        return [side for side in SIDES if self.belief.blind_side[side] < _SURELY_BLIND_SIDE]
+
+    def add(self, scored: Scored) -> None:
+        trial = scored.trial
+        if trial.counts:
+            self._track_struggle(scored)
+        self.history.append(scored)
+        rates_hz = stray_rates_hz(self.history)
+        if any(rates_hz[side] > _STRAY_DRIFT * self._rates_hz[side] for side in SIDES):
+            self._rebuild()
+        else:
+            add_trial(self._posterior, scored, self._setup, rates_hz)
+            self.belief = self._posterior.belief()
+
+    def forget_last(self) -> None:
+        if self.history:
+            self.history.pop()
+            self._rebuild()
+
+    def next_level(self) -> tuple[float, Role]:
+        """The level to draw, as logMAR at the display's nominal distance."""
+        role, shift_logmar = self._next_role(), _distance_shift_logmar(self.history, self._setup)
+        if role == "easy":
+            easy_logmar = self.belief.quantile(0.75) + _EASY_MARGIN_LOGMAR
+            wanted = easy_logmar if self.history else self._setup.preset.first_logmar
+        else:
+            wanted = self._most_informative_logmar(shift_logmar)
+        return float(self._levels[np.abs(self._levels + shift_logmar - wanted).argmin()]), role
+
+    def next_side(self, on_offer: list[Side]) -> Side:
+        """At random, but the side that has had fewer trials is the likelier."""
+        if self._setup.observer:  # any pattern would unmask the observer
+            return self._rng.choice(on_offer)
+        counts = [sum(scored.side == side for scored in self.history) for side in on_offer]
+        return self._rng.choices(on_offer, [0.6 ** (n - min(counts)) for n in counts])[0]
+
+    def is_finished(self, elapsed_s: float) -> bool:
+        if is_mirrored(self.history, self._setup) or self._count("peeked") >= _MAX_PEEKS:
+            return True
+        if not self._is_good_enough(elapsed_s):
+            return False
+        self._rebuild()  # as the analysis will: every trial weighed by the final stray rate
+        return self._is_good_enough(elapsed_s)
+
+    def _is_good_enough(self, elapsed_s: float) -> bool:
+        setup, trials = self._setup, [scored.trial for scored in self.history]
+        n_trials = sum(trial.counts for trial in trials)
+        if n_trials < _MIN_TRIALS:
+            return False
+        scope = scope_of(self.history, setup)
+        verdict = decide(self.belief, trials, scope)
+        if verdict.outcome == "at_least":
+            return self.belief.below(scope.finest_logmar) > 0.97
+        if verdict.outcome == "below_range":
+            return self.belief.below(scope.coarsest_logmar - 0.1) < 0.03
+        if verdict.interval_logmar is None:
+            return False
+        low, high = verdict.interval_logmar
+        if setup.observer:
+            return n_trials >= _OBSERVER_TRIALS or high - low <= _OBSERVER_WIDTH_LOGMAR
+        times_s, widths = zip(*setup.preset.stop_widths, strict=True)
+        return high - low <= float(np.interp(elapsed_s, times_s, widths))
+
+    def _most_informative_logmar(self, shift_logmar: float) -> float:
+        chance = 0.5 if self._setup.observer else 0.03
+        gain = information(self._table, self.belief, chance)
+        if not self._setup.observer:
+            cdf = np.interp(self._levels, self.belief.thresholds, self.belief.pmf.cumsum())
+            gain /= 1 + _MISS_COST * (1 - cdf)
+        best = int(gain.argmax())
+        # The table is for the nominal distance; at its ends, the screen's real limit is meant.
+        at_end = best in (0, len(self._levels) - 1)
+        return float(self._levels[best]) + at_end * shift_logmar
+
+    def _next_role(self) -> Role:
+        recent = [scored.trial for scored in self.history[-_MISSES_BEFORE_EASY:]]
+        losing = all(trial.role == "test" and trial.response != "hit" for trial in recent)
+        n_shown = len(self.history)
+        if not self._setup.observer and n_shown % _BLANK_EVERY == _BLANK_EVERY // 2 + 2:
+            return "blank"
+        if not n_shown or (losing and n_shown >= _MISSES_BEFORE_EASY):
+            return "easy"
+        since_easy = n_shown - max(
+            (i for i, scored in enumerate(self.history) if scored.trial.role == "easy"), default=0
+        )
+        return "easy" if since_easy >= _EASY_EVERY else "test"
+
+    def _track_struggle(self, scored: Scored) -> None:
+        trial = scored.trial
+        if trial.response == "hit":
+            # A late hit shows that the longer wait was needed.
+            quick = trial.latency_s is None or trial.latency_s < 0.4 * self.wait_s
+            self._struggle = self._struggle // 3 if quick else max(self._struggle - 1, 0)
+        elif (
+            trial.role == "easy"
+            or self._count("hit") < 2
+            or self.belief.below(trial.logmar - 0.2) > 0.9
+        ):
+            self._struggle = min(self._struggle + 1, _MAX_STRUGGLE)
+
+    def _count(self, response: str) -> int:
+        return sum(scored.trial.response == response for scored in self.history)
+
+    def _rebuild(self) -> None:
+        self._rates_hz = stray_rates_hz(self.history)
+        self._posterior = build_posterior(self.history, self._setup)
+        self.belief = self._posterior.belief()

@@ -1,0 +1,155 @@
+"""What the child did in one trial. The live exam and the analysis both score trials here."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from foveate.acuity.dwell import Point, Track, Zone, first_dwell, track_of
+from foveate.acuity.posterior import SIDES, Side
+from foveate.acuity.record import DISTANCE_COLUMN, EYE_COLUMNS, Plan, Setup, Showing
+from foveate.acuity.result import Response, Trial
+from foveate.core.arrays import Bools, Floats
+from foveate.core.display import Display
+
+_PEEK_S = 0.1  # a covered eye tracked for less than this is a tracker's glitch
+_WATCHED_SHARE = 0.6  # of a trial must pass before the child looks away
+_MIN_ON_SCREEN_SHARE = 0.2
+_DETOUR_S = 0.12
+_SCREEN_MARGIN_DEG = 2.0
+_PLAUSIBLE_DISTANCE = (0.2, 5.0)  # times the nominal one; anything else is in the wrong unit
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A trial, with the detail that its likelihood needs."""
+
+    trial: Trial
+    side: Side
+    arrival_s: tuple[float, float] | None = None  # the look began within this span after onset
+    direct: bool = False  # no look went elsewhere first
+    watched_s: float = 0.0  # a look begun before this would have been noticed
+    waited_s: float = 0.0
+    mirrored: bool = False  # the look went to the target's mirror image
+    # In a trial without a hit: for each side, the looks at decoys and the seconds on offer.
+    strays: dict[Side, tuple[int, float]] = field(default_factory=dict)
+
+
+def target_zone(plan: Plan) -> Zone:
+    return Zone(plan.patch.x_px, plan.patch.y_px, *plan.zone_px)
+
+
+def measured_distance_mm(distances_mm: Floats, display: Display) -> float | None:
+    low, high = (display.distance_mm * share for share in _PLAUSIBLE_DISTANCE)
+    kept_mm = distances_mm[(distances_mm > low) & (distances_mm < high)]
+    return float(np.median(kept_mm)) if len(kept_mm) else None
+
+
+def seen_cpd(cpd: float, distance_mm: float | None, display: Display) -> float:
+    """The frequency at the eye. Leaning in makes the stripes coarser."""
+    return cpd if distance_mm is None else cpd * distance_mm / display.distance_mm
+
+
+def is_peeking(rows: Floats, setup: Setup) -> bool:
+    if setup.eye == "both":
+        return False
+    covered = rows[:, EYE_COLUMNS["left" if setup.eye == "right" else "right"]]
+    track = track_of(np.column_stack([rows[:, 0], covered]), (0, 0))
+    return bool(track.weight_s.sum() >= _PEEK_S)
+
+
+def unscored_trial(
+    showing: Showing, distance_mm: float | None, display: Display, response: Response
+) -> Trial:
+    plan = showing.plan
+    eccentricity_px = math.dist(plan.start_px, (plan.patch.x_px, plan.patch.y_px))
+    px_per_deg = seen_cpd(display.px_per_deg, distance_mm, display)
+    return Trial(
+        start_s=showing.onset_s,
+        end_s=showing.end_s,
+        target=plan.target,
+        cpd=plan.patch.cpd and seen_cpd(plan.patch.cpd, distance_mm, display),
+        response=response,
+        role=plan.role,
+        eccentricity_deg=eccentricity_px / px_per_deg,
+        distance_mm=distance_mm,
+    )
+
+
+def score(showing: Showing, rows: Floats, setup: Setup, previous: Trial | None = None) -> Scored:
+    """Score a showing from its rows. With no distance of its own, it has the previous trial's."""
+    plan, last_mm = showing.plan, previous.distance_mm if previous else None
+    distance_mm = measured_distance_mm(rows[:, DISTANCE_COLUMN], setup.display) or last_mm
+    trial = unscored_trial(showing, distance_mm, setup.display, "void")
+    if showing.void:
+        return Scored(trial, plan.side)
+    if setup.observer:
+        return Scored(replace(trial, response=_judged(showing)), plan.side)
+    if is_peeking(rows, setup):
+        return Scored(replace(trial, response="peeked"), plan.side)
+    return _score_gaze(trial, plan, track_of(rows, plan.offset_px), setup)
+
+
+def _judged(showing: Showing) -> Response:
+    if showing.answer in SIDES:
+        return "hit" if showing.answer == showing.plan.side else "miss"
+    return "unsure" if showing.answer else "void"
+
+
+def _score_gaze(trial: Trial, plan: Plan, track: Track, setup: Setup) -> Scored:
+    dwell_s, zone = setup.preset.dwell_s, target_zone(plan)
+    since_s, length_s = track.t_s - trial.start_s, max(trial.end_s - trial.start_s, 1e-9)
+    trial = replace(trial, tracked_fraction=min(float(track.weight_s.sum()) / length_s, 1))
+    if look := first_dwell(track, zone, dwell_s):
+        before = slice(look.start)
+        arrival_s = (
+            float(since_s[look.start - 1]) if look.start else 0,
+            float(since_s[look.start]),
+        )
+        elsewhere = zone.at(plan.start_px).reach(track.x_px[before], track.y_px[before]) > 1
+        return Scored(
+            replace(trial, response="hit", latency_s=arrival_s[1]),
+            plan.side,
+            arrival_s,
+            direct=bool(track.weight_s[before][elsewhere].sum() < _DETOUR_S),
+        )
+
+    on_screen = _on_screen(track, setup.display)
+    last_s = float(since_s[on_screen][-1]) if on_screen.any() else 0.0
+    watched = (
+        last_s >= _WATCHED_SHARE * length_s
+        and track.weight_s[on_screen].sum() >= _MIN_ON_SCREEN_SHARE * length_s
+    )
+    # Gaze that is on the target as the track ends may be a look that was cut short.
+    (outside,) = (on_screen & (zone.reach(track.x_px, track.y_px) > 1)).nonzero()
+    watched_s = float(since_s[outside[-1]]) if len(outside) else 0.0
+    mirror = zone.at((setup.display.width_px - zone.x_px, zone.y_px))
+    return Scored(
+        replace(trial, response="miss" if watched else "unwatched"),
+        plan.side,
+        watched_s=watched_s,
+        waited_s=length_s,
+        mirrored=mirror.reach(*plan.start_px) > 1
+        and first_dwell(track, mirror, dwell_s) is not None,
+        strays={side: _strays(track, plan, side, dwell_s, watched_s) for side in SIDES},
+    )
+
+
+def _strays(
+    track: Track, plan: Plan, side: Side, dwell_s: float, watched_s: float
+) -> tuple[int, float]:
+    def is_on_side(place_px: Point) -> bool:
+        return (place_px[0] < plan.start_px[0]) == (side == "left")
+
+    decoys = [target_zone(plan).at(place) for place in plan.decoys_px if is_on_side(place)]
+    looks = sum(first_dwell(track, decoy, dwell_s) is not None for decoy in decoys)
+    return looks, len(decoys) * watched_s
+
+
+def _on_screen(track: Track, display: Display) -> Bools:
+    margin_px = _SCREEN_MARGIN_DEG * display.px_per_deg
+    x_px, y_px = display.centre_px
+    on_screen: Bools = (np.abs(track.x_px - x_px) < x_px + margin_px) & (
+        np.abs(track.y_px - y_px) < y_px + margin_px
+    )
+    return on_screen

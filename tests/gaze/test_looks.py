@@ -99,5 +99,6 @@ def test_the_share_survives_an_infants_noise_and_loss(display, fields, rate_hz, 
     looks = measure_looks(gaze, display, trials, fields)
     rfts = np.array([each.rft for each in looks])
     tracked = gaze.valid.reshape(60, 10, -1).sum(axis=2)
-    assert np.abs(rfts - (tracked * on_target).sum(axis=1) / tracked.sum(axis=1)).mean() < 0.02
-    assert rfts.mean() == pytest.approx(on_target.mean(), abs=0.01)
+    errors = rfts - (tracked * on_target).sum(axis=1) / tracked.sum(axis=1)
+    assert np.abs(errors).mean() < 0.02
+    assert abs(errors.mean()) < 0.01

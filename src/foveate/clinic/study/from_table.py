@@ -1,0 +1,148 @@
+"""A study's data from a table with one row for each exam."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any, TypeVar
+
+from foveate.clinic.records import OUTCOMES
+from foveate.clinic.selection import counted, of_one_kind
+from foveate.clinic.study.observations import Score, Sitting, StudyData, grouped
+from foveate.core.units import cpd_from_logmar, logmar_from_cpd
+from foveate.formats.table import Table, key, read_table
+
+Meaning = TypeVar("Meaning")
+
+_CHILD_COLUMNS = ("child", "child_id", "record_id", "subject", "participant_id")
+_EYES = {
+    **dict.fromkeys(("right", "r", "od"), "right"),
+    **dict.fromkeys(("left", "l", "os"), "left"),
+    **dict.fromkeys(("both", "binocular", "ou"), "both"),
+}
+_YES_NO = {
+    **dict.fromkeys(("yes", "y", "true", "1", "1_0"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0_0"), False),
+}
+_OUTCOMES = {outcome: outcome for outcome in OUTCOMES}
+_VERDICTS = {verdict: verdict for verdict in ("pass", "refer", "retest")}
+_NOT_KNOWN = ("", "na", "n_a", "nan", "null")
+_LOGMAR_RANGE = (-0.6, 3.0)
+
+
+def read_study(path: str | PathLike[str], *, simulated: bool = False) -> StudyData:
+    """Reads a lab's own table, that of `foveate batch`, or that of `foveate export`."""
+    table = read_table(path, [_CHILD_COLUMNS, ("outcome", "logmar", "cpd")])
+    entries, set_aside = _entries(table), _words(table, "set_aside", _YES_NO)
+    failed = [bool(text) for text in table.texts("error")]
+    # A file that failed says nothing about whether it was simulated.
+    flags = _words(table, "simulated", _YES_NO)
+    rows = [row for row in range(len(table)) if not failed[row]]
+    if not rows:
+        raise table.error(0, "every row has an error. Mend the files, and run the batch again.")
+    rows, findings = of_one_kind(rows, lambda row: bool(flags[row]), simulated, "rows")
+    for row in rows:
+        if set_aside[row]:
+            entries[row] = replace(entries[row], exams=())
+    groups = grouped(rows, lambda row: (entries[row].child, entries[row].visit, entries[row].eye))
+    return StudyData(
+        tuple(_merged(table, entries, group) for group in groups),
+        simulated=bool(flags[rows[0]]),
+        findings=(
+            *findings,
+            *counted("set_aside", sum(bool(set_aside[row]) for row in rows), "Exams set aside"),
+            *counted("failed_files", sum(failed), "Rows whose file could not be analysed"),
+            *counted(
+                "no_result",
+                sum(not entries[row].exams and not set_aside[row] for row in rows),
+                "Rows that hold no acuity exam",
+            ),
+        ),
+    )
+
+
+def _entries(table: Table) -> list[Sitting]:
+    """Each row as a sitting of its own. Without a visit column, the age tells visits apart."""
+    children = table.texts(next(name for name in _CHILD_COLUMNS if name in table), required=True)
+    ages_months = [None if math.isnan(age) else age for age in table.numbers("age_months").tolist()]
+    visits = table.texts("visit") if "visit" in table else [str(age) for age in ages_months]
+    eyes = _words(table, "eye", _EYES)
+    # Without outcomes, an exam that gave no number must still count against testability.
+    exams = _scores(table, "", blank=None if "outcome" in table else Score("untestable"))
+    cards = _scores(table, "card_", blank=None)
+    diagnoses, verdicts = _words(table, "diagnosis", _YES_NO), _words(table, "verdict", _VERDICTS)
+    return [
+        Sitting(
+            children[row].casefold(),
+            visits[row].casefold(),
+            eyes[row] or "both",
+            (exam,) if exam else (),
+            cards[row],
+            ages_months[row],
+            diagnoses[row],
+            verdicts[row],
+        )
+        for row, exam in enumerate(exams)
+    ]
+
+
+def _words(table: Table, name: str, meanings: Mapping[str, Meaning]) -> list[Meaning | None]:
+    """What each cell of a column of a few words means, or None where it is empty."""
+    texts = table.texts(name)
+    found = {}
+    for text in dict.fromkeys(texts):
+        word = key(text)
+        # A key drops signs, yet "+" is not empty and -1 is not 1.
+        if word not in (*meanings, *_NOT_KNOWN) or "+" in text or text.startswith("-1"):
+            choices = ", ".join(word for word in meanings if not word.endswith("_0"))
+            cause = f'{name} "{text}" is not known. Write one of: {choices}.'
+            raise table.error(texts.index(text), cause)
+        found[text] = meanings.get(word)
+    return [found[text] for text in texts]
+
+
+def _scores(table: Table, prefix: str, *, blank: Score | None) -> list[Score | None]:
+    outcomes = _words(table, f"{prefix}outcome", _OUTCOMES)
+    scores = []
+    for row, (outcome, logmar) in enumerate(zip(outcomes, _logmars(table, prefix), strict=True)):
+        outcome = outcome or (None if logmar is None else "measured")
+        if (outcome in ("measured", "at_least")) != (logmar is not None):
+            has = "needs a" if logmar is None else "cannot have a"
+            cause = f"a result that is {outcome} {has} {prefix}logmar or {prefix}cpd. Correct it."
+            raise table.error(row, cause)
+        scores.append(Score(outcome, logmar) if outcome else blank)
+    return scores
+
+
+def _logmars(table: Table, prefix: str) -> list[float | None]:
+    low, high = _LOGMAR_RANGE
+    columns = (table.numbers(prefix + unit).tolist() for unit in ("logmar", "cpd"))
+    logmars = []
+    for row, (logmar, cpd) in enumerate(zip(*columns, strict=True)):
+        if math.isnan(logmar) and not math.isnan(cpd):
+            logmar = logmar_from_cpd(cpd) if cpd > 0 else math.inf
+        if logmar < low or logmar > high:
+            raise table.error(
+                row,
+                f"{prefix}logmar must be {low} to {high}, or {prefix}cpd "
+                f"{cpd_from_logmar(high):.2f} to {cpd_from_logmar(low):.0f}. Check the unit, and "
+                f"mark a child who gave no number in {prefix}outcome.",
+            )
+        logmars.append(None if math.isnan(logmar) else logmar)
+    return logmars
+
+
+def _merged(table: Table, entries: Sequence[Sitting], rows: Sequence[int]) -> Sitting:
+    """The rows of one eye at one visit. Any of them may give what holds for all."""
+    shared: dict[str, Any] = {}
+    for row in rows:
+        for name in ("card", "age_months", "diagnosis", "verdict"):
+            value = getattr(entries[row], name)
+            if value is not None and shared.setdefault(name, value) != value:
+                raise table.error(
+                    row,
+                    f"the {name} differs from an earlier row's for the same child, eye and visit. "
+                    "Correct it, or tell the rows apart in an eye or visit column.",
+                )
+    exams = tuple(exam for row in rows for exam in entries[row].exams)
+    return replace(entries[rows[0]], exams=exams, **shared)

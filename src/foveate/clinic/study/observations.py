@@ -1,0 +1,77 @@
+"""A study's data: each eye at each visit, with our exams of it and its card score."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from foveate.core.findings import Finding
+from foveate.core.units import OCTAVE_LOGMAR
+
+_ROUNDING_LOGMAR = 0.005  # scores typed to two decimals
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Score:
+    """One result by either method. Only `measured` and `at_least` have a logMAR."""
+
+    outcome: str
+    logmar: float | None = None
+
+    @property
+    def testable(self) -> bool:
+        return self.outcome != "untestable"
+
+    @property
+    def measured_logmar(self) -> float | None:
+        return self.logmar if self.outcome == "measured" else None
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One eye, or both together, at one visit."""
+
+    child: str
+    visit: str
+    eye: str
+    exams: tuple[Score, ...] = ()  # in the order taken
+    card: Score | None = None
+    age_months: float | None = None
+    diagnosis: bool | None = None
+    verdict: str | None = None  # of the whole visit's screening
+
+    @property
+    def score(self) -> Score | None:
+        """The first exam that gave a result. A mean of repeats would flatter a single exam."""
+        first = self.exams[0] if self.exams else None
+        return next((exam for exam in self.exams if exam.testable), first)
+
+
+@dataclass(frozen=True)
+class StudyData:
+    sittings: tuple[Sitting, ...]
+    simulated: bool
+    findings: tuple[Finding, ...] = ()  # what was left out, and why
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    """The items that share a key, in their first order."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def difference_logmar(first: Score, second: Score) -> float | None:
+    """First minus second, if both were measured."""
+    if first.measured_logmar is None or second.measured_logmar is None:
+        return None
+    return first.measured_logmar - second.measured_logmar
+
+
+def within_an_octave(first: Score, second: Score) -> bool:
+    """True only if that is known: a bound or an untestable result never counts as agreeing."""
+    difference = difference_logmar(first, second)
+    return difference is not None and abs(difference) <= OCTAVE_LOGMAR + _ROUNDING_LOGMAR

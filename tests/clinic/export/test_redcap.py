@@ -1,0 +1,121 @@
+import csv
+import re
+from datetime import date
+
+import pytest
+
+from foveate.clinic.records import CardScore
+from foveate.clinic.store import Store
+from foveate.workflows.visits import add_recording, begin_study
+
+VALID = {"number": r"-?\d+(\.\d+)?", "integer": r"\d+", "date_ymd": r"\d{4}-\d\d-\d\d", "": ".*"}
+
+
+def read(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def export(cli, store, tmp_path):
+    def run(*options):
+        path = tmp_path / "visits.csv"
+        result = cli("export", "--data", store.folder, "--format", "csv", "--out", path, *options)
+        assert result.code == 0, result.err
+        return read(path), result.err
+
+    return run
+
+
+def test_each_exam_and_each_lone_card_score_is_a_row(export, store):
+    rows, _ = export()
+    columns = ("record_id", "redcap_repeat_instance", "eye", "outcome", "card_outcome")
+    assert [tuple(row[name] for name in columns) for row in rows] == [
+        ("Zoë-1", "1", "right", "measured", "measured"),
+        ("Zoë-1", "2", "left", "measured", ""),
+        ("Zoë-1", "3", "right", "measured", "measured"),
+        ("Zoë-1", "4", "both", "", "untestable"),
+        ("_visit_2", "1", "right", "measured", ""),
+    ]
+    logmar = store.exam(1).latest.result["logmar"]
+    assert float(rows[0]["logmar"]) == pytest.approx(logmar, abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [(), ("--identified",)])
+def test_every_cell_is_valid_by_the_dictionary(export, tmp_path, options):
+    rows, _ = export(*options)
+    fields = read(tmp_path / "visits_dictionary.csv")
+    names = [field["Variable / Field Name"] for field in fields]
+    assert [name for name in rows[0] if not name.startswith("redcap_")] == names
+    assert {row["redcap_repeat_instrument"] for row in rows} == {f["Form Name"] for f in fields}
+    for name, field in zip(names, fields, strict=True):
+        assert len(field) == 18
+        assert re.fullmatch(r"[a-z][a-z0-9_]{0,25}", name)
+        choices = field["Choices, Calculations, OR Slider Labels"].split(" | ")
+        pattern = {
+            "yesno": "0|1",
+            "dropdown": "|".join(choice.split(",")[0] for choice in choices),
+        }.get(field["Field Type"], VALID[field["Text Validation Type OR Show Slider Number"]])
+        assert all(re.fullmatch(pattern, row[name]) for row in rows if row[name]), name
+
+
+def test_names_dates_and_notes_go_only_when_asked_and_stay_text(export):
+    assert not re.search("<b>|2023-|2024-|Ann", str(export()[0]))
+    row = export("--identified")[0][0]
+    assert (row["name"], row["birth_date"], row["glasses"]) == (
+        "'=1+1 <b>Zoë",
+        "2023-03-17",
+        "'+2 D",
+    )
+
+
+def test_simulated_visits_are_never_mixed_with_real_ones(export, store):
+    store.start_visit(store.add_child(date(2023, 1, 1), simulated=True).id)
+    rows, message = export()
+    assert {row["simulated"] for row in rows} == {"0"}
+    assert "Simulated visits left out: 1" in message
+    rows, message = export("--simulated")
+    assert [row["simulated"] for row in rows] == ["1"]
+    assert "not a measurement of a person" in message
+
+
+def test_a_study_hides_its_results_until_the_cards_are_in(export, store, recordings):
+    begin_study(store, "Cards", {}, eyes=("right",))
+    visit = store.start_visit("Zoë-1")
+    add_recording(store, visit.id, recordings[3])
+    [row], message = export("--study", "Cards")
+    assert (row["results_hidden"], row["logmar"], row["verdict"]) == ("1", "", "")
+    assert "hides" in message
+    store.set_card(visit.id, CardScore("right", 6.5))
+    [row], _ = export("--study", "Cards")
+    assert (row["results_hidden"], row["outcome"], row["card_masked"]) == ("0", "measured", "1")
+
+
+def test_a_study_of_the_export_equals_that_of_the_store(cli, export, store, tmp_path):
+    store.set_aside(2, "The patch slipped")
+    export()
+    [stored] = cli("study", "--data", store.folder, "--json").json
+    [exported] = cli("study", tmp_path / "visits.csv", "--json").json
+    assert stored["n_exams"] == exported["n_exams"] == 3
+    assert stored["findings"][0] == exported["findings"][0]
+    for part in ("testability", "screening"):
+        assert stored[part] == exported[part]
+    for part in ("agreement", "repeatability"):
+        assert stored[part]["within_octave"] == exported[part]["within_octave"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(("--study", "other"), "no visit is in a study"), (("--simulated",), "no simulated visits")],
+)
+def test_an_empty_choice_is_refused(cli, store, tmp_path, options, message):
+    result = cli("export", "--data", store.folder, "--out", tmp_path / "out.csv", *options)
+    assert (result.code, message in result.err) == (2, True)
+    assert not list(tmp_path.glob("*.csv"))
+
+
+def test_an_absent_or_empty_store_is_refused(cli, tmp_path):
+    arguments = ("export", "--data", tmp_path / "none", "--out", tmp_path / "out.csv")
+    assert "no store here" in cli(*arguments).err
+    Store(tmp_path / "none")
+    assert "holds no visits" in cli(*arguments).err

@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from foveate.cli.export import export
 from foveate.cli.output import UNUSABLE_INPUT, print_error
+from foveate.cli.study import study
 from foveate.core.errors import FoveateError
 
 app = typer.Typer(
@@ -16,6 +18,8 @@ app = typer.Typer(
 )
 validate = typer.Typer(help="Score the methods on simulated children.", no_args_is_help=True)
 app.add_typer(validate, name="validate")
+app.command()(export)
+app.command()(study)
 
 
 def main() -> None:

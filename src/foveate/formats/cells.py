@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 
 import polars as pl
 
@@ -89,20 +90,23 @@ def split_cells(path: Path, body: bytes, header: Header, columns: Sequence[int])
     return cells.drop(str(spare))
 
 
-def is_cut(body: bytes, separator: str) -> bool:
+def is_cut(body: bytes, header: Header) -> bool:
     """Whether a program stopped while it was writing the last line."""
     if body.endswith(b"\n"):
         return False
     lines = body[-_MAX_HEAD_BYTES:].decode(errors="replace").split("\n")[-_ROWS_TO_COMPARE:]
-    *above, last = [line.split(separator) for line in lines]
+    *above, last = [line.split(header.separator) for line in lines]
     above = [row for row in above if len(row) > 1]
-    if not above or not "".join(last).strip():
+    if not re.search(r"\d", lines[-1]):
         return False
-    if len(last) < min(map(len, above)) or lines[-1].count('"') % 2:
+    if (
+        len(last) < mode([len(row) for row in above] or [len(header.names)])
+        or lines[-1].count('"') % 2
+    ):
         return True
     others = [row[-1].strip() for row in above if row[-1].strip()]
     if not last[-1].strip():
-        return len(others) == len(above) and bool(last[-2].strip())
+        return len(others) == len(above) > 0 and bool(last[-2].strip())
     return _is_cut_number(last[-1].strip(), others)
 
 

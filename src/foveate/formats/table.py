@@ -164,7 +164,7 @@ def parse_table(
             cause = f"two columns are named {name}. Rename or delete one."
             raise InputError.at(path, cause, line=header.line)
     body, findings = text[header.end :], []
-    if samples and is_cut(body, header.separator):
+    if samples and is_cut(body, header):
         body = body[: body.rfind(b"\n") + 1]
         findings.append(cut_line(text))
     cells = split_cells(path, body, header, list(kept.values()))

@@ -40,17 +40,9 @@ def read_text(path: str | PathLike[str], *, max_bytes: int = MAX_BYTES) -> bytes
 
 def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
     """Text as UTF-8 with Unix line ends: the form that polars parses without a copy."""
-    from charset_normalizer import from_bytes
-
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError.at(path, "this is a workbook or a zip archive. Save the table as CSV.")
-    # The library's test for prose takes short tables for Chinese, so it is off: Unicode wins.
-    unicode = json.detect_encoding(data).removesuffix("-sig")
-    matches = from_bytes(data, cp_isolation=[unicode, "cp1252"], threshold=math.inf)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None:
-        raise InputError.at(path, "this is not a text file. Save it as UTF-8 text or CSV.")
-    text = str(match).removeprefix("\ufeff").encode()
+    text = _recoded(path, data)
     if b"\r" in text:
         # Python's csv module doubles the carriage return when it writes carelessly on Windows.
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -59,6 +51,20 @@ def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
     if text.count(b"\n") > MAX_LINES:
         raise InputError.at(path, f"a file can have at most {MAX_LINES:,} lines. Split it.")
     return text
+
+
+def _recoded(path: str | PathLike[str], data: bytes) -> bytes:
+    unicode = json.detect_encoding(data).removesuffix("-sig")
+    if unicode == "utf-8" and data.isascii():
+        return data  # most large files, which are spared three copies
+    from charset_normalizer import from_bytes
+
+    # The library's test for prose takes short tables for Chinese, so it is off: Unicode wins.
+    matches = from_bytes(data, cp_isolation=[unicode, "cp1252"], threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if match is None:
+        raise InputError.at(path, "this is not a text file. Save it as UTF-8 text or CSV.")
+    return str(match).removeprefix("\ufeff").encode()
 
 
 def _unpack(file: Path, max_bytes: int) -> bytes:

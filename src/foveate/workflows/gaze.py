@@ -52,8 +52,10 @@ def survey(inputs: GazeInputs, raw: Raw | None = None) -> Survey:
     display = _display(inputs)
     raw = raw or _raw(inputs)
     gaze = to_gaze(raw, display)
+    reason = obstacle(raw, display)
+    del raw  # as large as the gaze itself
     info = describe(gaze, display)
-    if reason := obstacle(raw, display):
+    if reason:
         info = replace(
             info, median_x_px=None, median_y_px=None, precision_px=None, precision_deg=None
         )

@@ -40,7 +40,7 @@ def to_gaze(raw: Raw, display: Display | None) -> Gaze:
         if xy is not None
     }
     _check_unit(raw, list(points.values()))
-    if screen_px and not obstacle(raw, display):
+    if screen_px and not _is_ready(raw) and not obstacle(raw, display):
         for xy in points.values():
             _scale_to_px(xy, raw, screen_px, display)
     left, right = points.get("left"), points.get("right")
@@ -71,15 +71,18 @@ def obstacle(raw: Raw, display: Display | None) -> Finding | None:
             'Give --mapping a file with a line such as unit = "px"; the others are "fraction", '
             '"height", "norm", "mm", "cm" and "deg".',
         )
-    is_ready = raw.unit == "px" and raw.origin == "top_left"
     is_physical = raw.unit in ("mm", "cm", "deg")
-    if is_ready or display or (raw.screen_px and not is_physical):
+    if _is_ready(raw) or display or (raw.screen_px and not is_physical):
         return None
     return Finding(
         "screen_size_unknown",
-        f"Positions are given as {raw.unit} from the screen's {raw.origin.replace('_', ' ')}, and "
-        "the file does not give the screen's size. Give --display to have them in pixels.",
+        "The file does not give the screen's size, which is needed to turn its positions "
+        f"(unit: {raw.unit}, origin: {raw.origin}) into pixels. Give --display.",
     )
+
+
+def _is_ready(raw: Raw) -> bool:
+    return raw.unit == "px" and raw.origin == "top_left"
 
 
 def _screen_px(raw: Raw, display: Display | None) -> tuple[int, int] | None:

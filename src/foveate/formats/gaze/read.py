@@ -112,13 +112,20 @@ def _read(path: Path, mapping: ColumnMapping | None) -> Iterator[Raw]:
         return xdf.read(path, data, mapping)
     text = to_utf8(path, data)
     if mapping:
-        return _read_mapped(Sheet(path, text, find_header(path, text, mapping.columns)), mapping)
+        return _read_mapped(path, text, mapping)
     if eyelink_asc.recognises(text):
         return eyelink_asc.read(path, text)
     return _read_table(path, text)
 
 
-def _read_mapped(sheet: Sheet, mapping: ColumnMapping) -> Iterator[Raw]:
+def _read_mapped(path: Path, text: bytes, mapping: ColumnMapping) -> Iterator[Raw]:
+    positions = tuple(key(label) for eye in mapping.eyes.values() for label in (eye.x, eye.y))
+    header = find_header(path, text, [key(str(mapping.time)), positions])
+    # A mapping for both eyes also serves a file that has no column at all for one of them.
+    for side, eye in mapping.eyes.items():
+        if not {key(eye.x), key(eye.y)} & set(header.names):
+            mapping = replace(mapping, **{side: None})  # type: ignore[arg-type]
+    sheet = Sheet(path, text, find_header(path, text, mapping.columns))
     mapping = replace(mapping, recording=mapping.recording or sheet.present(*plain.WHO_COLUMNS))
     for name, table in sheet.recordings(mapping):
         yield read_samples(table, mapping, "mapped", name)

@@ -20,9 +20,14 @@ from foveate.formats.gaze.raw import Marker, Raw, Unit
 from foveate.formats.table import Table
 
 MARK = b"XDF:"
+_SAMPLES_TAG = b"\x03\x00"
+_STREAM_ID_BYTES = 4
+_INTEGER_WIDTHS = (1, 4, 8)
 _TIME = "time"  # what a mapping calls the streams' time stamps
 _UNITS: dict[str, Unit] = {"pixels": "px", "pixel": "px", "px": "px", "normalized": "fraction"}
-_DAMAGED = Finding("damaged_file", "The file is cut short or damaged. Its whole parts are kept.")
+_DAMAGED = Finding(
+    "damaged_file", "The file is cut short or damaged. The whole samples before that are kept."
+)
 Stream = dict[str, Any]
 Channel = dict[str, str]
 
@@ -61,18 +66,44 @@ def _load(path: Path, data: bytes) -> tuple[list[Stream], tuple[Finding, ...]]:
         import pyxdf
     except ImportError as error:
         raise SetupError(f'{path}: XDF files need an extra: pip install ".[lsl]".') from error
+    whole = _whole_chunks(data)
     # pyxdf skips what is damaged, and says so only in its log.
     log = logging.handlers.BufferingHandler(capacity=len(data))
     log.setLevel(logging.ERROR)
     logging.getLogger("pyxdf").addHandler(log)
     try:
         # Dejittering would spread the samples evenly, and so hide the gaps between them.
-        streams, _ = pyxdf.load_xdf(io.BytesIO(data), dejitter_timestamps=False)
+        streams, _ = pyxdf.load_xdf(io.BytesIO(whole), dejitter_timestamps=False)
     except Exception as error:  # pyxdf lets its parsers' errors through, of many kinds
         raise InputError.at(path, "this XDF file is damaged. Use another copy.") from error
     finally:
         logging.getLogger("pyxdf").removeHandler(log)
-    return streams, (_DAMAGED,) if log.buffer else ()
+    return streams, (_DAMAGED,) if log.buffer or len(whole) < len(data) else ()
+
+
+def _whole_chunks(data: bytes) -> bytes:
+    """Up to the first broken chunk. Pyxdf would complete a cut sample with zeros."""
+    end = len(MARK)
+    while end < len(data):
+        length, start = _counted_integer(data, end)
+        if (
+            data[end] not in _INTEGER_WIDTHS
+            or length < len(_SAMPLES_TAG)
+            or start + length > len(data)
+        ):
+            break
+        if data.startswith(_SAMPLES_TAG, start):
+            n_samples, _ = _counted_integer(data, start + len(_SAMPLES_TAG) + _STREAM_ID_BYTES)
+            if n_samples > length:
+                break
+        end = start + length
+    return data[:end]
+
+
+def _counted_integer(data: bytes, at: int) -> tuple[int, int]:
+    """The integer that follows a byte which gives its width, and the offset after it."""
+    end = at + 1 + int.from_bytes(data[at : at + 1])
+    return int.from_bytes(data[at + 1 : end], "little"), end
 
 
 def _children(node: Any, tag: str) -> list[Any]:

@@ -62,7 +62,7 @@ class Tobii:
             raise RuntimeError("none was found")
         if len(addresses) > 1:
             raise SetupError(
-                f"There are several Tobii trackers: {', '.join(addresses)}. Give the address of one."
+                f"There are several Tobii trackers: {', '.join(addresses)}. Give one's address."
             )
         return addresses[0]
 

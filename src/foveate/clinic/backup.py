@@ -11,7 +11,8 @@ from os import PathLike
 from pathlib import Path
 
 from foveate.clinic.database import connect
-from foveate.clinic.store import DATABASE_NAME, PRIVATE_FILE, Store, private_folder
+from foveate.clinic.folders import DATABASE_NAME, PRIVATE_FILE, private_folder
+from foveate.clinic.store import Store
 from foveate.core.errors import InputError, SetupError
 from foveate.formats.atomic import replacing
 

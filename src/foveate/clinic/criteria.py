@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from foveate.clinic.norms import NORMS, Norm
-from foveate.clinic.records import check_choice
+from foveate.clinic.records import choice
 from foveate.core.errors import InputError
 
 CRITERIA_NAME = "criteria.toml"
@@ -32,7 +32,7 @@ class Criteria:
     refer_poor_focus: bool = True
 
     def __post_init__(self) -> None:
-        check_choice("norm", self.norm, NORMS)
+        object.__setattr__(self, "norm", choice("norm", self.norm, NORMS))
         for name, (low, high) in _LIMITS.items():
             if not low <= getattr(self, name) <= high:
                 raise InputError(

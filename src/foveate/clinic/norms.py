@@ -13,7 +13,7 @@ import numpy as np
 from foveate.core.errors import InputError
 from foveate.core.units import logmar_from_cpd
 
-_LOWER_LIMIT_SDS = 1.96
+LOWER_LIMIT_SDS = 1.96
 _DERIVED_LIMIT = "1.96 SD below the mean"
 
 
@@ -57,7 +57,7 @@ class Norm:
 def _from_sds(source: str, *rows: tuple[float, float, float]) -> Norm:
     """Rows are age in months, mean in cycles/degree, and SD in octaves."""
     ages, means, _ = zip(*rows, strict=True)
-    lower = tuple(mean / 2 ** (_LOWER_LIMIT_SDS * sd) for _, mean, sd in rows)
+    lower = tuple(mean / 2 ** (LOWER_LIMIT_SDS * sd) for _, mean, sd in rows)
     return Norm(source, ages, means, lower, _DERIVED_LIMIT)
 
 

@@ -2,8 +2,9 @@
 
 import json
 import re
+import secrets
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -27,10 +28,12 @@ SIGNS = {
 MAX_TEXT = 200
 MAX_NOTES = 5_000
 _ID = re.compile(r"[^\W_][\w.-]{0,63}")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_ID_SYMBOLS = "23456789BCDFGHJKMNPQRSTVWXZ"  # none is mistaken for another, and none spells
 _GESTATION_WEEKS = (20, 45)
 _PRETERM_BELOW_WEEKS = 37
 _TERM_WEEKS = 40
-_DAYS_A_MONTH = 365.25 / 12
+DAYS_A_MONTH = 365.25 / 12
 _EARLIEST_DAY = date(1900, 1, 1)
 _CARD_CPD = (0.05, 100)
 
@@ -49,7 +52,7 @@ class Child:
                 f'"{self.id}" cannot be a child\'s id. Use up to 64 letters, digits, dots and '
                 "hyphens, starting with a letter or digit."
             )
-        _check_text("name", self.name)
+        check_text("name", self.name)
         _check_day("birth date", self.birth_date)
         low, high = _GESTATION_WEEKS
         if self.gestation_weeks is not None and not low <= self.gestation_weeks <= high:
@@ -65,7 +68,7 @@ class Child:
 
     def age_months(self, day: date) -> float:
         """The age on that day, corrected for prematurity. Negative before the due date."""
-        return ((day - self.birth_date).days - 7 * self.weeks_early) / _DAYS_A_MONTH
+        return ((day - self.birth_date).days - 7 * self.weeks_early) / DAYS_A_MONTH
 
 
 @dataclass(frozen=True)
@@ -130,10 +133,10 @@ class CardScore:
     masked: bool = False  # set by the store: a study still hid our result when this was typed
 
     def __post_init__(self) -> None:
-        check_choice("eye", self.eye, EYES)
-        check_choice("outcome", self.outcome, OUTCOMES)
-        _check_text("card set", self.card_set)
-        _check_text("tester", self.tester)
+        object.__setattr__(self, "eye", choice("eye", self.eye, EYES))
+        object.__setattr__(self, "outcome", choice("outcome", self.outcome, OUTCOMES))
+        check_text("card set", self.card_set)
+        check_text("tester", self.tester)
         low, high = _CARD_CPD
         if self.outcome in ("below_range", "untestable"):
             if self.cpd is not None:
@@ -171,30 +174,46 @@ class Visit:
         return bool(self.child and self.child.simulated) or any(e.simulated for e in self.exams)
 
 
-def check_visit(visit: Visit) -> None:
+def checked_visit(visit: Visit) -> Visit:
+    """The visit with its choices in their own spelling, or an error."""
     _check_day("visit's date", visit.day)
     for name in ("glasses", "drops", "occluder", "tester"):
-        _check_text(name, getattr(visit, name))
-    _check_text("note", visit.notes, MAX_NOTES)
-    if visit.cooperation is not None:
-        check_choice("cooperation", visit.cooperation, COOPERATION)
-    for sign in visit.signs:
-        check_choice("finding", sign, SIGNS)
+        check_text(name, getattr(visit, name))
+    check_text("note", visit.notes, MAX_NOTES)
     if visit.child and visit.day < visit.child.birth_date:
         raise InputError(
             f"The visit on {visit.day} is before the birth date, {visit.child.birth_date}. "
             "Correct one of them."
         )
+    return replace(
+        visit,
+        cooperation=visit.cooperation and choice("cooperation", visit.cooperation, COOPERATION),
+        signs=tuple(dict.fromkeys(choice("finding", sign, SIGNS) for sign in visit.signs)),
+    )
 
 
-def check_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise InputError(f'The {name} cannot be "{value}". Choose from {", ".join(choices)}.')
+def new_id() -> str:
+    return "C" + "".join(secrets.choice(_ID_SYMBOLS) for _ in range(7))
 
 
-def _check_text(name: str, text: str | None, limit: int = MAX_TEXT) -> None:
+def tidy(value: Any) -> Any:
+    """Text loses its outer spaces, and empty text is no text."""
+    return value.strip() or None if isinstance(value, str) else value
+
+
+def choice(name: str, typed: str, choices: Collection[str]) -> str:
+    """The choice that was meant, in any letter case and with spaces or hyphens."""
+    meant = re.sub(r"[ -]+", "_", typed.strip().lower())
+    if meant not in choices:
+        raise InputError(f'The {name} cannot be "{typed}". Choose from {", ".join(choices)}.')
+    return meant
+
+
+def check_text(name: str, text: str | None, limit: int = MAX_TEXT) -> None:
     if text and len(text) > limit:
         raise InputError(f"The {name} has {len(text)} characters. Shorten it to {limit}.")
+    if text and _UNPRINTABLE.search(text):
+        raise InputError(f"The {name} holds a control or undecodable character. Type it again.")
 
 
 def _check_day(name: str, day: date) -> None:

@@ -7,14 +7,45 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
 
+from foveate.clinic.folders import visit_folder
 from foveate.clinic.records import Analysis, CardScore, Child, Exam, Visit
+from foveate.core.errors import InputError
 
 VISIT_TEXTS = ("glasses", "drops", "occluder", "tester", "cooperation", "notes")
 
 
-def visit_folder(data_folder: Path, visit_id: int) -> Path:
-    """Every file of a visit is in here, so that erasing the folder misses none."""
-    return data_folder / "visits" / str(visit_id)
+def read_child(db: sqlite3.Connection, child_id: str) -> Child:
+    if row := db.execute("SELECT * FROM children WHERE id = ?", [child_id.strip()]).fetchone():
+        return child_from(row)
+    raise InputError(f'No child has the id "{child_id}". `foveate child list` shows them.')
+
+
+def read_visit(db: sqlite3.Connection, data_folder: Path, visit_id: int) -> Visit:
+    # As text, since a mistyped number may not fit in SQLite's integers.
+    for visit in read_visits(db, data_folder, "id = ?", [str(visit_id)]):
+        return visit
+    raise InputError(f"There is no visit {visit_id}. `foveate visit list` shows them.")
+
+
+def read_exam(db: sqlite3.Connection, data_folder: Path, exam_id: int) -> Exam:
+    its_visit = "id = (SELECT visit_id FROM exams WHERE id = ?)"
+    for visit in read_visits(db, data_folder, its_visit, [str(exam_id)]):
+        return next(exam for exam in visit.exams if exam.id == exam_id)
+    raise InputError(f"There is no exam {exam_id}. `foveate visit show` gives the numbers.")
+
+
+def read_unfinished(db: sqlite3.Connection, data_folder: Path) -> list[Exam]:
+    rows = db.execute(
+        "SELECT *, (SELECT analysed_at FROM analyses WHERE exam_id = exams.id ORDER BY id DESC) "
+        "AS analysed_at FROM exams WHERE NOT finished"
+    )
+    exams = [(_exam_from(row, data_folder), row["analysed_at"]) for row in rows]
+    return [
+        exam
+        for exam, at in exams
+        if exam.path.exists()
+        and (not at or exam.path.stat().st_mtime > datetime.fromisoformat(at).timestamp())
+    ]
 
 
 def child_from(row: sqlite3.Row) -> Child:
@@ -68,7 +99,7 @@ def read_visits(
             masked=masked,
             # Withheld here, so that no page, report or export can let a hidden result slip.
             exams=tuple(
-                exam_from(exam, data_folder, () if masked else analyses[exam["id"]])
+                _exam_from(exam, data_folder, () if masked else analyses[exam["id"]])
                 for exam in exams[row["id"]]
             ),
             cards=scores,
@@ -79,7 +110,7 @@ def read_visits(
     return list(map(visit_from, rows))
 
 
-def exam_from(row: sqlite3.Row, data_folder: Path, analyses: Sequence[sqlite3.Row] = ()) -> Exam:
+def _exam_from(row: sqlite3.Row, data_folder: Path, analyses: Sequence[sqlite3.Row] = ()) -> Exam:
     return Exam(
         id=row["id"],
         visit_id=row["visit_id"],

@@ -9,9 +9,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from foveate.clinic.records import check_text
 from foveate.core.errors import InputError
 
 METHODS = ("foveate", "cards")
+_FIRST_EXAM = """
+    SELECT settings FROM exams JOIN visits ON visits.id = visit_id
+    WHERE study = ? AND kind = 'acuity' AND finished AND NOT simulated AND set_aside IS NULL
+    ORDER BY exams.id"""
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,11 @@ class StudyPlan:
     criteria: dict[str, Any]  # the screening criteria, as they were when the study began
     eyes: tuple[str, ...] = ("right", "left")
     seed: int = field(default_factory=lambda: secrets.randbits(32))
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            raise InputError("A study needs a name. Give it one.")
+        check_text("study's name", self.name)
 
     def order(self, position: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The methods and the eyes, in order, for the study's nth visit.
@@ -33,14 +43,9 @@ class StudyPlan:
         methods, eyes = orders[place]
         return methods, eyes
 
-    def check(self, settings: Mapping[str, Any]) -> None:
-        """Refuse an acuity exam that departs from the frozen settings."""
-        for name, frozen in self.settings.items():
-            if settings.get(name) != frozen:
-                raise InputError(
-                    f'The study "{self.name}" has frozen the {name} at {frozen}, and this exam '
-                    f"has {settings.get(name)}. Use the study's setting, or end the study."
-                )
+    def describe(self) -> str:
+        settings = "".join(f"; {name} {value}" for name, value in self.settings.items())
+        return f"{self.name}: eyes {', '.join(self.eyes)}{settings}; seed {self.seed}"
 
 
 def running_plan(db: sqlite3.Connection) -> StudyPlan | None:
@@ -72,3 +77,28 @@ def enrol(db: sqlite3.Connection, visit_id: int) -> None:
             "UPDATE visits SET study = ?, method_order = ?, eye_order = ? WHERE id = ?",
             (plan.name, " ".join(methods), " ".join(eyes), visit_id),
         )
+
+
+def check_exam(db: sqlite3.Connection, study: str | None, settings: Mapping[str, Any]) -> None:
+    """Refuse an acuity exam that departs from the plan, or from the first exam's equipment."""
+    plan = running_plan(db)
+    if plan is None or plan.name != study:
+        return
+    actual, frozen = {**settings, **_equipment(settings)}, plan.settings
+    if not settings.get("simulated") and (first := db.execute(_FIRST_EXAM, [study]).fetchone()):
+        equipment = _equipment(json.loads(first["settings"]))
+        frozen = {name: value for name, value in equipment.items() if name in actual} | frozen
+    for name, value in frozen.items():
+        if actual.get(name) != value:
+            raise InputError(
+                f'The study "{study}" has frozen the {name} at {value}, and this exam has '
+                f"{actual.get(name)}. Use the study's setting, or end the study."
+            )
+
+
+def _equipment(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The distance is left free, so that an eye at the screen's limit can be retested."""
+    found = {"source": settings["source"]} if "source" in settings else {}
+    if display := settings.get("display"):
+        found["screen"] = "{width_px} × {height_px} px, {width_mm:.0f} mm".format_map(display)
+    return found

@@ -1,10 +1,14 @@
 """A stored visit's verdict and report. `criteria` replaces those of the clinic or the study."""
 
+from pathlib import Path
+
 from foveate.clinic.criteria import Criteria
+from foveate.clinic.folders import PRIVATE_FILE
 from foveate.clinic.screening import Screening, screen
 from foveate.clinic.sheet import visit_sheet
 from foveate.clinic.store import Store
 from foveate.clinic.verdicts import criteria_for, earlier_visits
+from foveate.formats.atomic import replacing
 from foveate.report.visit_sheet import VisitSheet
 
 
@@ -26,6 +30,21 @@ def visit_pdf(store: Store, visit_id: int, criteria: Criteria | None = None) -> 
     from foveate.report import visit
 
     return visit.visit_pdf(sheet)
+
+
+def save_report(
+    store: Store, visit_id: int, path: Path | None = None, criteria: Criteria | None = None
+) -> Path:
+    """Write a PDF if the name ends so, and else HTML. By default it goes in the data folder."""
+    if path and path.suffix.lower() == ".pdf":
+        content = visit_pdf(store, visit_id, criteria)
+    else:
+        content = visit_report(store, visit_id, criteria).encode()
+    path = path or store.report_path(visit_id)
+    with replacing(path) as scratch:
+        scratch.touch(PRIVATE_FILE)
+        scratch.write_bytes(content)
+    return path.resolve()
 
 
 def _sheet(store: Store, visit_id: int, criteria: Criteria | None) -> VisitSheet:

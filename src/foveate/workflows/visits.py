@@ -1,11 +1,14 @@
 """Puts exams into visits: live ones, ones cut short, and ones from files."""
 
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from foveate.acuity.posterior import LOGMAR_GRID
+from foveate.acuity.presets import PRESETS
+from foveate.acuity.record import Eye
 from foveate.clinic.criteria import clinic_criteria
-from foveate.clinic.records import Analysis, Exam, new_analysis
+from foveate.clinic.records import EYES, Analysis, Exam, choice, new_analysis
 from foveate.clinic.store import Store
 from foveate.clinic.study_mode import StudyPlan
 from foveate.core.errors import InputError
@@ -13,6 +16,9 @@ from foveate.core.plain import plain
 from foveate.core.recording import Recording
 from foveate.formats.fov import load, save
 from foveate.workflows.recordings import analyze
+
+if TYPE_CHECKING:
+    from foveate.workflows.gaze import GazeInputs
 
 
 def analysis_of(recording: Recording) -> Analysis:
@@ -51,6 +57,28 @@ def recover_exams(store: Store) -> list[Exam]:
     return recovered
 
 
+def recording_in(inputs: "GazeInputs", instrument: Path | None, eye: str | None) -> Recording:
+    """A .fov file's recording, or one made of a scan, or of a tracker's file and its trials."""
+    # Imported late: the readers are slow to load, and most visits need none of them.
+    if inputs.path.suffix.lower() == ".fov":
+        return load(inputs.path)
+    if instrument:
+        from foveate.formats.scan_instrument import read_instrument
+        from foveate.workflows.alignment import recording_of
+
+        return recording_of(inputs.path, read_instrument(instrument))
+    from foveate.acuity.imported import recording_from
+    from foveate.workflows.gaze import load_experiment
+
+    if eye is None:
+        raise InputError.at(
+            inputs.path, "give --eye and --trials for a tracker's file, or --instrument for a scan."
+        )
+    found = load_experiment(inputs, need_cpd=True)
+    tested = cast(Eye, choice("eye", eye, EYES))
+    return recording_from(found.gaze, found.display, found.trials, found.fields, eye=tested)
+
+
 def add_recording(
     store: Store, visit_id: int, recording: Recording, *, eye: str | None = None
 ) -> Exam:
@@ -58,7 +86,7 @@ def add_recording(
     analysis = analysis_of(recording)
     visit = store.visit(visit_id)
     for other in visit.exams:
-        if other.settings == recording.settings and _holds(other, recording):
+        if other.kind == recording.kind and _holds(other, recording):
             raise InputError(
                 f"Visit {visit_id} already has this recording, as exam {other.id}. "
                 "It cannot count twice. If its eye is wrong, correct that exam."
@@ -78,7 +106,9 @@ def begin_study(
     eyes: tuple[str, ...] = ("right", "left"),
 ) -> StudyPlan:
     """Freeze these exam settings and the clinic's criteria, and enrol every new visit."""
-    plan = StudyPlan(name.strip(), plain(settings), plain(clinic_criteria(store.folder)), eyes)
+    known = {"protocol": ("adaptive", "sturm"), "preset": PRESETS}
+    frozen = {k: choice(k, v, known[k]) if k in known else v for k, v in settings.items() if v}
+    plan = StudyPlan(name.strip(), plain(frozen), plain(clinic_criteria(store.folder)), eyes)
     store.begin_study(plan)
     return plan
 

@@ -4,9 +4,11 @@ import sys
 
 import typer
 
+from foveate.cli import child, store, visit
 from foveate.cli.export import export
 from foveate.cli.output import UNUSABLE_INPUT, print_error
 from foveate.cli.study import study
+from foveate.cli.validate_screening import screening
 from foveate.core.errors import FoveateError
 
 app = typer.Typer(
@@ -18,6 +20,10 @@ app = typer.Typer(
 )
 validate = typer.Typer(help="Score the methods on simulated children.", no_args_is_help=True)
 app.add_typer(validate, name="validate")
+validate.command()(screening)
+app.add_typer(child.app, name="child")
+app.add_typer(visit.app, name="visit")
+app.add_typer(store.app, name="store")
 app.command()(export)
 app.command()(study)
 

@@ -9,6 +9,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
+STEP_S = 0.025
+
 
 class FakeClock:
     def __init__(self, now_s=5000.0):
@@ -19,6 +21,19 @@ class FakeClock:
 
     def sleep(self, seconds):
         self.now_s += seconds
+
+
+def run_for(runner, clock, duration_s):
+    for _ in range(round(duration_s / STEP_S)):
+        clock.sleep(STEP_S)
+        runner.step()
+
+
+def run_until(runner, clock, condition):
+    deadline_s = clock() + 300
+    while not condition():
+        assert clock() < deadline_s, "it never happened"
+        run_for(runner, clock, STEP_S)
 
 
 def wait_for(condition, timeout_s=10):

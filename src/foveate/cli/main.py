@@ -5,6 +5,7 @@ import sys
 import typer
 
 from foveate.cli import child, store, visit
+from foveate.cli.check import check
 from foveate.cli.export import export
 from foveate.cli.output import UNUSABLE_INPUT, print_error
 from foveate.cli.study import study
@@ -24,6 +25,7 @@ validate.command()(screening)
 app.add_typer(child.app, name="child")
 app.add_typer(visit.app, name="visit")
 app.add_typer(store.app, name="store")
+app.command()(check)
 app.command()(export)
 app.command()(study)
 

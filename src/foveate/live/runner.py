@@ -1,0 +1,191 @@
+"""Runs an exam live: from a source, through the exam, to the disk. It has no loop of its own."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, TypeVar, get_args
+
+import numpy as np
+
+from foveate.acuity.exam import AcuityExam
+from foveate.acuity.record import Answer
+from foveate.alignment.exam import AlignmentExam
+from foveate.core.arrays import Floats
+from foveate.core.display import Display
+from foveate.core.errors import FoveateError, InputError
+from foveate.core.findings import Finding
+from foveate.core.frames import Frame
+from foveate.live.link import Link
+from foveate.live.manual import Mouse
+from foveate.live.registry import SourceChoice, find_source, make_source
+from foveate.live.saver import Saver
+from foveate.live.simulated import SimulatedGaze
+from foveate.live.source import DISTANCE, LEFT, RIGHT, TIME, Clock, Source, SourceEnded, X, Y
+from foveate.live.tracking import Tracking, recent_tracking
+from foveate.optics.instrument import Instrument
+
+Exam = TypeVar("Exam", AcuityExam, AlignmentExam)
+
+_STALE_REPORT_S = 10.0
+
+
+class Runner(Generic[Exam]):
+    """Call `step` every few milliseconds, and everything from one thread."""
+
+    def __init__(self, path: Path, exam: Exam, source: Source, clock: Clock) -> None:
+        self.path = path
+        self.exam: Exam = exam
+        self.problem: Finding | None = None  # why the exam is paused, if not by the operator
+        self._link = Link(source, clock)
+        self._link.open()
+        self._clock = clock
+        self._start_s = clock()
+        try:
+            self._saver = Saver(path, exam.recording)
+        except FoveateError:
+            self._link.close()
+            raise
+
+    def step(self) -> None:
+        if self._link.is_open and not self.exam.done:
+            self._read()
+        if self.problem is None:
+            self._check_disk()
+
+    def command(self, name: str) -> None:
+        """Carry out an operator's command."""
+        commands = self._commands()
+        if name not in commands:
+            raise InputError(f"{name!r} is not a command. The commands are {', '.join(commands)}.")
+        if not self.exam.done:
+            commands[name]()
+
+    def interrupt(self, problem: Finding) -> None:
+        """Pause for a fault, until the operator resumes."""
+        if not self.exam.done:
+            self.problem = problem
+            self.exam.pause(problem.code)
+
+    def close(self) -> None:
+        """End the exam and its file. With a full disk it raises, and may be called again."""
+        self.command("stop")
+        self._link.close()
+        self._saver.close()
+
+    def _commands(self) -> dict[str, Callable[[], None]]:
+        return {"pause": self.exam.pause, "resume": self._resume, "stop": self.exam.stop}
+
+    def _feed(self, rows: Floats) -> None:
+        raise NotImplementedError
+
+    def _read(self) -> None:
+        try:
+            if len(rows := self._link.read()):
+                self._feed(rows)
+        except SourceEnded:
+            self.exam.stop()
+        except FoveateError as error:
+            self._lose_source(error)
+
+    def _lose_source(self, error: FoveateError) -> None:
+        self._link.close()
+        self.interrupt(Finding("source_lost", f"{error} Then resume."))
+
+    def _reconnect(self) -> None:
+        self._link.open()
+
+    def _check_disk(self) -> None:
+        if failure := self._saver.failure:
+            self.interrupt(Finding("disk_full", f"{failure} Then resume: nothing is lost."))
+
+    def _resume(self) -> None:
+        self.problem = None
+        if not self._link.is_open:
+            try:
+                self._reconnect()
+            except FoveateError as error:
+                self._lose_source(error)
+        if self._saver.failure:
+            self._saver.save()
+            self._check_disk()
+        if self.problem is None:
+            self.exam.resume()
+
+
+class AcuityRunner(Runner[AcuityExam]):
+    def shown(self, frame_index: int, clock_s: float) -> None:
+        """The screen's report of when a frame appeared, on the runner's clock."""
+        now_s = self._clock()
+        if 0 <= frame_index <= self.exam.frame.index and abs(now_s - clock_s) < _STALE_REPORT_S:
+            self.exam.shown(Frame(frame_index), min(clock_s, now_s) - self._start_s)
+
+    def point(self, x_px: float | None, y_px: float | None) -> None:
+        """Where the pointer is. Only the mouse source takes notice."""
+        if isinstance(self._link.source, Mouse):
+            self._link.source.point(x_px, y_px)
+
+    def tracking(self) -> Tracking:
+        return recent_tracking(self.exam.recording, self._clock() - self._start_s)
+
+    def _commands(self) -> dict[str, Callable[[], None]]:
+        exam = self.exam
+        return {
+            **super()._commands(),
+            "redo": exam.redo,
+            "call_attention": exam.call_attention,
+            "advance": exam.advance,
+            "undo": exam.undo,
+            **{answer: partial(exam.judge, answer) for answer in get_args(Answer)},
+        }
+
+    def _read(self) -> None:
+        if isinstance(self._link.source, SimulatedGaze):
+            self._link.source.frame = self.exam.frame
+        super()._read()
+
+    def _feed(self, rows: Floats) -> None:
+        # Given each eye, the exam chooses between them and sets the single point aside.
+        has_eyes = np.isfinite(rows[:, LEFT.start : RIGHT.stop]).any()
+        self.exam.feed(
+            rows[:, TIME] - self._start_s,
+            rows[:, X],
+            rows[:, Y],
+            distance_mm=rows[:, DISTANCE],
+            left_px=rows[:, LEFT] if has_eyes else None,
+            right_px=rows[:, RIGHT] if has_eyes else None,
+        )
+
+    def _reconnect(self) -> None:
+        super()._reconnect()
+        # A lost sample while still paused, so that the outage does not count as testing time.
+        self.exam.feed(self._clock() - self._start_s)
+
+
+class AlignmentRunner(Runner[AlignmentExam]):
+    def _feed(self, rows: Floats) -> None:
+        self.exam.feed(rows[:, 1:])
+
+
+def start_acuity(
+    path: Path,
+    display: Display,
+    choice: SourceChoice,
+    *,
+    clock: Clock = time.perf_counter,
+    **settings: Any,
+) -> AcuityRunner:
+    """Open the source and start an exam, recorded in a new file. `settings` are the exam's."""
+    kind = find_source("acuity", choice.name)
+    exam = AcuityExam(
+        display, observer=kind.name == "keys", source=kind.name, simulated=not kind.real, **settings
+    )
+    return AcuityRunner(path, exam, make_source(choice, display, clock), clock)
+
+
+def start_alignment(
+    path: Path, instrument: Instrument, choice: SourceChoice, *, clock: Clock = time.perf_counter
+) -> AlignmentRunner:
+    kind = find_source("alignment", choice.name)
+    exam = AlignmentExam(instrument, source=kind.name, simulated=not kind.real)
+    return AlignmentRunner(path, exam, make_source(choice, instrument, clock), clock)

@@ -1,0 +1,137 @@
+import math
+import random
+import shutil
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+from foveate.acuity.stimulus import finest_cpd, render
+from foveate.core.display import Display
+from foveate.core.errors import InputError
+from foveate.live.screens import Screen, blocker, list_screens, load_screen, reach, save_screen
+from foveate.live.screens_checks import DAILY_QUESTIONS, daily_check, far_check, far_check_passed
+from foveate.live.screens_measure import (
+    CARD_WIDTH_MM,
+    PHOTOMETER_CODES,
+    gamma_from_matches,
+    gamma_from_readings,
+    width_mm_from_bar,
+)
+from tests.support import ROOT
+
+TODAY = date(2027, 1, 2)
+SCREEN = Screen("3840x2160 at 1920", 3840, 2160, 597, 650, 2.2, True, TODAY)
+
+
+def test_each_screen_is_saved_under_its_key(tmp_path):
+    data, other = tmp_path / "new", replace(SCREEN, key="Zoë's ../laptop", width_mm=340)
+    assert load_screen(data, SCREEN.key) is None
+    for screen in (replace(SCREEN, gamma=2.0), other, SCREEN):
+        save_screen(data, screen)
+    assert list_screens(data) == (other, SCREEN)
+    assert load_screen(data, other.key) == other
+
+
+def test_version_1_still_loads(tmp_path):
+    shutil.copy(ROOT / "tests" / "stored" / "screens-1.json", tmp_path / "screens.json")
+    assert list_screens(tmp_path) == (SCREEN,)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"version": 2}', "Upgrade foveate"),
+        ('{"version": 1, "screens": [{"key": "a"}]}', "damaged"),
+        ("[]", "damaged"),
+        ("", "damaged"),
+    ],
+)
+def test_an_unusable_file_is_named(tmp_path, text, message):
+    (tmp_path / "screens.json").write_text(text)
+    with pytest.raises(InputError, match=message):
+        list_screens(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("screen", "code"),
+    [
+        (None, "screen_not_set_up"),
+        (replace(SCREEN, height_px=2100), "screen_size_changed"),
+        (replace(SCREEN, far_check_passed=False), "far_check_due"),
+        (replace(SCREEN, checked_on=TODAY - timedelta(1)), "daily_check_due"),
+        (replace(SCREEN, checked_on=None), "daily_check_due"),
+    ],
+)
+def test_no_real_exam_starts_until_the_screen_is_ready(screen, code):
+    assert blocker(screen, 3840, 2160, TODAY).code == code
+    assert blocker(SCREEN, 3840, 2160, TODAY) is None
+
+
+def test_sitting_back_stops_at_the_trackers_range(display):
+    tracked, observed = reach(display, (550, 750)), reach(display, None)
+    assert tracked.finest_cpd == finest_cpd(display)
+    assert (tracked.back_mm, tracked.back_cpd) == (750, pytest.approx(tracked.finest_cpd * 75 / 65))
+    assert 30 <= observed.back_cpd < 30.5
+    too_far = reach(replace(display, distance_mm=900), (550, 750))
+    assert too_far.back_mm is None and "works only from 55 to 75 cm" in too_far.message
+
+
+def test_width_from_a_card_or_a_ruler():
+    assert width_mm_from_bar(550.6, CARD_WIDTH_MM, 3840) == pytest.approx(597, abs=0.1)
+    with pytest.raises(InputError, match="in millimetres"):
+        width_mm_from_bar(1920, 29.8, 3840)
+
+
+@pytest.mark.parametrize("gamma", [1.8, 2.2, 2.6])
+def test_gamma_is_recovered_both_ways(gamma):
+    code = round(255 * 0.5 ** (1 / gamma))
+    assert gamma_from_matches([code - 1, code, code + 2]) == pytest.approx(gamma, abs=0.03)
+    readings = {code: 0.4 + 180 * (code / 255) ** gamma for code in PHOTOMETER_CODES}
+    assert gamma_from_readings(readings) == pytest.approx(gamma, abs=0.005)
+
+
+@pytest.mark.parametrize("codes", [[], [255], [128], [170, 200], [math.nan]])
+def test_an_impossible_match_is_refused(codes):
+    with pytest.raises(InputError):
+        gamma_from_matches(codes)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [({160: 80.0}, "grey 160"), ({160: 6.4}, "higher"), ({160: math.nan}, "higher")],
+)
+def test_a_mistyped_reading_is_refused(wrong, message):
+    readings = {code: 180 * (code / 255) ** 2.2 for code in PHOTOMETER_CODES}
+    with pytest.raises(InputError, match=message):
+        gamma_from_readings(readings | wrong)
+
+
+def test_the_far_check_draws_the_finest_grating_where_it_says():
+    display = Display(640, 360, 200, 600)
+    check = far_check(display, seed=1)
+    assert finest_cpd(replace(display, distance_mm=check.distance_mm)) == pytest.approx(60)
+    for frame, place in zip(check.frames, check.places, strict=True):
+        picture = render(frame, display).reshape(360, 640, -1)[..., 0]
+        y_px, x_px = np.argwhere(picture != picture[0, 0]).mean(axis=0) - (180, 320)
+        across, down = "right" if x_px > 0 else "left", "down" if y_px > 0 else "up"
+        assert place == (across if abs(x_px) > abs(y_px) else down)
+
+
+def test_the_far_check_passes_guesses_and_fails_a_visible_patch(display):
+    rng, places = random.Random(1), ["left", "right", "up", "down"]
+    checks = [far_check(display, seed) for seed in range(300)]
+    assert sum(far_check_passed(check, rng.choices(places, k=8)) for check in checks) > 280
+    assert not far_check_passed(checks[0], checks[0].places)
+    with pytest.raises(InputError, match="Guess"):
+        far_check_passed(checks[0], [])
+
+
+def test_the_daily_check_needs_each_statement_and_the_same_grey():
+    due = replace(SCREEN, checked_on=None)
+    assert daily_check(due, DAILY_QUESTIONS, [187], TODAY) == SCREEN
+    with pytest.raises(InputError, match="HDR is off"):
+        daily_check(due, DAILY_QUESTIONS.keys() - {"hdr"}, [187], TODAY)
+    with pytest.raises(InputError, match=r"at set-up it was 2\.20"):
+        daily_check(due, DAILY_QUESTIONS, [176], TODAY)

@@ -1,0 +1,80 @@
+import sys
+
+import numpy as np
+import pytest
+
+from foveate.core.errors import InputError, SetupError
+from foveate.formats.scan import write_scan
+from foveate.live.registry import SOURCES, SourceChoice, checked_options, make_source
+from foveate.live.source import POINT, TIME, SourceEnded
+from foveate.optics.instrument import Instrument
+from tests.live.contract import assert_keeps_the_contract
+from tests.live.devices import fake_titta, gazepoint_record
+
+INSTRUMENT = Instrument()
+
+
+@pytest.fixture
+def files(tmp_path):
+    gaze, scan = tmp_path / "gaze.csv", tmp_path / "scan.wav"
+    gaze.write_text("time_s,x_px,y_px\n" + "".join(f"{n / 50},{n + 100},500\n" for n in range(50)))
+    write_scan(scan, INSTRUMENT, [np.ones((3840, 5))])
+    return {"acuity": gaze, "alignment": scan}
+
+
+# confined_lsl.py puts the two LSL sources through the same contract.
+@pytest.mark.parametrize(
+    "kind", [kind for kind in SOURCES if kind.name != "lsl"], ids=lambda k: f"{k.exam}-{k.name}"
+)
+def test_every_source_keeps_the_contract(kind, display, clock, files, gazepoint, monkeypatch):
+    monkeypatch.setitem(sys.modules, "TittaPy_v2", fake_titta(clock))
+    options = {"replay": {"file": str(files[kind.exam])}, "gazepoint": {"port": gazepoint.port}}
+    device, n_columns = (display, 8) if kind.exam == "acuity" else (INSTRUMENT, 6)
+    source = make_source(SourceChoice(kind.name, options.get(kind.name, {})), device, clock)
+
+    def produce():
+        clock.sleep(0.1)
+        if kind.name == "gazepoint":
+            gazepoint.send([gazepoint_record(clock() - 4000)])
+
+    assert_keeps_the_contract(source, clock, n_columns, produce)
+
+
+def test_a_replay_keeps_its_pace_and_ends(display, clock, files):
+    source = make_source(SourceChoice("replay", {"file": f'"{files["acuity"]}"'}), display, clock)
+    source.open()
+    clock.sleep(0.05)
+    rows = source.read()
+    assert rows[:, TIME] - 5000 == pytest.approx([0, 0.02, 0.04])
+    assert rows[:, POINT].tolist() == [[100, 500], [101, 500], [102, 500]]
+    clock.sleep(5)
+    assert len(source.read()) == 47
+    with pytest.raises(SourceEnded):
+        source.read()
+
+
+def test_an_absent_gazepoint_says_what_to_plug_in(display, clock, unserved_port):
+    source = make_source(SourceChoice("gazepoint", {"port": unserved_port}), display, clock)
+    with pytest.raises(SetupError, match="Plug in the tracker"):
+        source.open()
+
+
+def test_options_are_read_as_people_type_them():
+    typed = {"kind": " Adult ", "logmar": "0,3", "seed": ""}
+    options = checked_options("acuity", SourceChoice("simulated", typed))
+    assert options == {"kind": "adult", "logmar": 0.3, "seed": 1, "rate_hz": 60}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("eyelink", {}, "The sources are keys, gazepoint"),
+        ("simulated", {"rate": 60}, "Its options are: kind, logmar, seed, rate_hz"),
+        ("simulated", {"rate_hz": "nan"}, "from 10 to 2000"),
+        ("simulated", {"seed": "1.5"}, "whole number"),
+        ("simulated", {"kind": "cat"}, "one of adult, infant"),
+    ],
+)
+def test_a_bad_choice_lists_the_good_ones(name, options, message):
+    with pytest.raises(InputError, match=message):
+        checked_options("acuity", SourceChoice(name, options))

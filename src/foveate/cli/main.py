@@ -6,8 +6,10 @@ import typer
 
 from foveate.cli import child, store, visit
 from foveate.cli.check import check
+from foveate.cli.demo import demo
 from foveate.cli.export import export
 from foveate.cli.output import UNUSABLE_INPUT, print_error
+from foveate.cli.serve import serve
 from foveate.cli.study import study
 from foveate.cli.validate_screening import screening
 from foveate.core.errors import FoveateError
@@ -19,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
+app.command()(serve)
 validate = typer.Typer(help="Score the methods on simulated children.", no_args_is_help=True)
 app.add_typer(validate, name="validate")
 validate.command()(screening)

@@ -1,0 +1,1 @@
+"""The console's calls. Each hands over to the code that the command line uses too."""

@@ -1,0 +1,67 @@
+"""Puts the routes together behind the guard."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from foveate.clinic.store import Store
+from foveate.core.errors import FoveateError, InputError
+from foveate.web import pages, sockets
+from foveate.web.api import children, data, exams, media, room, screen_setup, start, studies, visits
+from foveate.web.context import Parts, no_test_running
+from foveate.web.guard import MAX_BODY_BYTES, Access, Guard
+from foveate.web.station import Station
+from foveate.web.worker import Worker
+from foveate.workflows.visits import recover_exams
+
+
+def create_app(folder: Path | None, access: Access) -> ASGIApp:
+    store = Store(folder)
+    recover_exams(store)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        station = Station(store)
+        worker = Worker(station.step)
+        app.state.parts = Parts(store, station, worker, root=f"/{access.token}")
+        try:
+            yield
+        finally:
+            worker.submit(station.close)
+            worker.stop()
+
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,  # and so no documentation pages, which load scripts from outside
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=MAX_BODY_BYTES,
+    )
+    app.include_router(pages.router)
+    app.include_router(sockets.router)
+    app.mount("/static", pages.STATIC)
+    for module in (media, room, start):
+        app.include_router(module.router, prefix="/api")
+    for module in (children, data, exams, screen_setup, studies, visits):
+        app.include_router(module.router, prefix="/api", dependencies=[Depends(no_test_running)])
+    for kind in (FoveateError, OSError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explain)
+    return Guard(app, access)
+
+
+async def _explain(request: Request, error: Exception) -> PlainTextResponse:
+    """Every refusal is a sentence, which the console shows as it is."""
+    if isinstance(error, HTTPException):
+        return PlainTextResponse(error.detail, error.status_code)
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        name = str(fault["loc"][-1]).replace("_", " ")
+        return PlainTextResponse(f"Check the {name}. {fault['msg']}.", 422)
+    if isinstance(error, OSError):
+        return PlainTextResponse(f"{error}. Check the disk and its free space.", 409)
+    return PlainTextResponse(str(error), 400 if isinstance(error, InputError) else 409)

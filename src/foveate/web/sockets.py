@@ -1,0 +1,148 @@
+"""The sockets of the child's screen and of the console."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from foveate.core.errors import FoveateError
+from foveate.web.child_screen import Page
+from foveate.web.context import Context
+from foveate.web.guard import MAX_MESSAGES_PER_S, RateLimit
+from foveate.web.station import Station
+
+T = TypeVar("T")
+
+_VIEW_EVERY_S = 0.05
+_TAKEN = "The child's screen is already open in another window. Close this one."
+
+router = APIRouter(prefix="/socket")
+
+
+@dataclass(frozen=True)
+class State:
+    type: Literal["state"]
+    sent_ms: float
+    page: Page
+
+
+@dataclass(frozen=True)
+class Shown:
+    type: Literal["shown"]
+    sent_ms: float
+    index: int
+    shown_ms: float
+
+
+@dataclass(frozen=True)
+class Pointer:
+    type: Literal["pointer"]
+    sent_ms: float
+    x_px: float | None
+    y_px: float | None
+
+
+@dataclass(frozen=True)
+class Command:
+    command: str
+
+
+Report = State | Shown | Pointer
+_REPORT: TypeAdapter[Report] = TypeAdapter(
+    Annotated[Report, Field(discriminator="type")], config=ConfigDict(allow_inf_nan=False)
+)
+_COMMAND = TypeAdapter(Command)
+
+
+@router.websocket("/screen")
+async def screen_socket(socket: WebSocket, context: Context) -> None:
+    station, worker = context.station, context.worker
+    pictures: asyncio.Queue[bytes] = asyncio.Queue()
+    loop = asyncio.get_running_loop()
+
+    async def send_pictures() -> None:
+        while True:
+            picture = await pictures.get()
+            if pictures.empty():  # a page that lags gets only the latest
+                await socket.send_bytes(picture)
+
+    def send(picture: bytes) -> None:
+        loop.call_soon_threadsafe(pictures.put_nowait, picture)
+
+    await socket.accept()
+    if not await asyncio.wrap_future(worker.submit(station.screen.attach, send)):
+        return await socket.close(status.WS_1013_TRY_AGAIN_LATER, _TAKEN)
+    try:
+        async with _alongside(send_pictures()):
+            async for report in _messages(socket, _REPORT):
+                worker.submit(_take_report, station, report, time.perf_counter())
+    finally:
+        worker.submit(station.screen.detach)
+
+
+@router.websocket("/console")
+async def console_socket(socket: WebSocket, context: Context) -> None:
+    station, worker = context.station, context.worker
+
+    async def send_views() -> None:
+        sent = None
+        while True:
+            view = await asyncio.wrap_future(worker.submit(station.view))
+            if view != sent:
+                await socket.send_json(sent := view)
+            await asyncio.sleep(_VIEW_EVERY_S)
+
+    await socket.accept()
+    worker.submit(station.count_console, 1)
+    try:
+        async with _alongside(send_views()):
+            async for message in _messages(socket, _COMMAND):
+                try:
+                    await asyncio.wrap_future(worker.submit(station.command, message.command))
+                except FoveateError as error:
+                    await socket.send_json({"refusal": str(error)})
+    finally:
+        worker.submit(station.count_console, -1)
+
+
+def _take_report(station: Station, report: Report, arrived_s: float) -> None:
+    offset_s = station.screen.clock_offset_s(report.sent_ms, arrived_s)
+    match report:
+        case State():
+            station.screen.page = report.page
+        case Shown():
+            station.shown(report.index, report.shown_ms / 1000 + offset_s)
+        case Pointer():
+            station.point(report.x_px, report.y_px)
+
+
+async def _messages(socket: WebSocket, shape: TypeAdapter[T]) -> AsyncIterator[T]:
+    """Until the page goes away, sends too fast, or sends what no page of ours would."""
+    rate = RateLimit(MAX_MESSAGES_PER_S)
+    while (event := await socket.receive())["type"] == "websocket.receive":
+        if not rate.allows():
+            await socket.close(status.WS_1008_POLICY_VIOLATION, "Too many messages.")
+            return
+        try:
+            yield shape.validate_json(event.get("text") or "")
+        except ValidationError:
+            await socket.close(status.WS_1008_POLICY_VIOLATION, "That message cannot be read.")
+            return
+
+
+@asynccontextmanager
+async def _alongside(sender: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(sender)
+    try:
+        with suppress(WebSocketDisconnect):
+            yield
+    finally:
+        task.cancel()
+        # Starlette raises RuntimeError for a send on a socket that has just closed.
+        with suppress(asyncio.CancelledError, WebSocketDisconnect, RuntimeError):
+            await task

@@ -1,0 +1,53 @@
+// Builds elements. Text only ever becomes text nodes, so a name such as <b> stays a name.
+
+const isProperties = (value) => value?.constructor === Object;
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+/** h("a.button", { href }, "Text"). Children that are null, false or "" are left out. */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  const properties = isProperties(children[0]) ? children.shift() : {};
+  element.append(...present(children));
+  for (const [name, value] of Object.entries(properties)) {
+    if (value !== undefined) element[name] = value;
+  }
+  return element;
+}
+
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...present(children));
+  return element;
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
+  return element;
+}
+
+/** A part that is drawn again only when its data changes, so its buttons can be pressed. */
+export function part(selector, draw) {
+  const element = h(selector);
+  let drawn;
+  function update(...data) {
+    const now = JSON.stringify(data);
+    if (now !== drawn) fill(element, draw(...data));
+    drawn = now;
+  }
+  return Object.assign(element, { update });
+}
+
+export const card = (title, ...children) => h("section.card", title && h("h2", title), children);
+export const row = (...children) => h(".row", children);
+export const hint = (...children) => h("p.hint", children);
+export const notice = (tone, ...children) => h(`.notice.${tone}`, { role: "status" }, children);
+export const bullets = (texts) => texts.length > 0 && h("ul", texts.map((text) => h("li", text)));
+export const facts = (rows) => h("dl", rows.map(([label, text]) => [h("dt", label), h("dd", text)]));
+
+export function table(header, rows) {
+  const cells = (tag, texts) => h("tr", texts.map((text) => h(tag, text)));
+  return h("table", h("thead", cells("th", header)), h("tbody", rows.map((r) => cells("td", r))));
+}

@@ -1,0 +1,129 @@
+// The set-up's measurements: size, grey and distance. Each step gets the screen's facts and a guide.
+
+import { post, put } from "../api.js";
+import { button, complain, field, form, numberIn, numberInput } from "../controls.js";
+import { card, fill, h, hint, row } from "../dom.js";
+
+// One match from too dark and one from too light, so that neither is just left where it began.
+const MATCH_STARTS = [160, 212];
+const MATCH_RANGE = [140, 225];
+let sending = Promise.resolve();
+
+/** In order, so that the last one asked for is the one that stays on the screen. */
+export function showPattern(kind, value = 0, seed = 0) {
+  sending = sending.then(() => post("screen/pattern", { kind, value, seed })).catch(complain);
+  return sending;
+}
+
+/** A slider that redraws a pattern. The arrow keys work it from either window. */
+function adjuster(kind, [min, max], value, [less, more]) {
+  const slider = h("input", { type: "range", name: kind, min, max, value, autofocus: true, ariaLabel: `${less} or ${more}` });
+  let drawing = false;
+  slider.oninput = async () => {
+    if (drawing) return;
+    drawing = true;
+    for (let drawn; drawn !== slider.value; ) await showPattern(kind, Number((drawn = slider.value)));
+    drawing = false;
+  };
+  const nudge = (label, key, step) => {
+    const control = button(label, () => void (slider.stepUp(step), slider.oninput()), { key });
+    control.dataset.repeats = "yes";
+    return control;
+  };
+  slider.oninput();
+  return h(".adjuster", nudge(less, "ArrowLeft", -1), slider, nudge(more, "ArrowRight", 1));
+}
+
+/** Two ways to one measurement, with a button that swaps them. */
+function either(title, ways) {
+  const body = h("div");
+  function show(n) {
+    const swap = button(ways[1 - n].offer, () => show(1 - n), { style: "quiet" });
+    fill(body, ways[n].draw(swap));
+    body.querySelector("[autofocus]")?.focus();
+  }
+  show(0);
+  return card(title, body);
+}
+
+export function sizeStep({ page }, guide) {
+  const finish = async (measure) => guide.next({ width_mm: await post("screen/width", measure) });
+  function ruler(beside) {
+    showPattern("ruler");
+    const length = field("Length of the white bar, in millimetres", numberInput("mm", "", { required: true, autofocus: true }));
+    const text = h("p", "Hold a ruler against the white bar on the child's screen.");
+    return form([text, length], "Next", ({ mm }) => finish({ ruler_mm: numberIn(mm, "The length") }), { beside });
+  }
+  function bankCard(beside) {
+    const range = [Math.round(page.width_px / 25), Math.round(page.width_px / 2)];
+    const slider = adjuster("card", range, Math.round(page.width_px / 10), ["Smaller", "Larger"]);
+    const text = h("p", "Hold a bank card flat on the white box. Make the box exactly as wide as the card.");
+    return form([text, slider], "It fits", ({ card }) => finish({ card_px: Number(card) }), { beside });
+  }
+  return either("How large is the screen?", [
+    { offer: "Use a ruler instead", draw: ruler },
+    { offer: "Use a bank card instead", draw: bankCard },
+  ]);
+}
+
+/** Asks for a grey match from each of `starts`, and hands the codes to `finish`. */
+export function greyMatches(starts, finish, beside) {
+  const body = h("div");
+  function askFor(matches) {
+    const text = h(
+      "p",
+      "From the child's seat, half close your eyes until the stripes blur. Change the plain bands " +
+        "until they are as bright as the striped ones.",
+    );
+    const count = starts.length > 1 && hint(`Match ${matches.length + 1} of ${starts.length}`);
+    const slider = adjuster("match", MATCH_RANGE, starts[matches.length], ["Darker", "Lighter"]);
+    async function submit({ match }) {
+      const all = [...matches, Number(match)];
+      if (all.length < starts.length) return askFor(all);
+      await finish(all).catch((error) => (askFor([]), complain(error)));
+    }
+    fill(body, form([count, text, slider], "They match", submit, { beside }));
+    body.querySelector("[autofocus]").focus();
+  }
+  askFor([]);
+  return body;
+}
+
+export function greyStep({ photometer_codes }, guide) {
+  const finish = async (measure) => guide.next({ gamma: await post("screen/gamma", measure), matches: measure.matches });
+  function photometer(beside) {
+    const reading = (code, n) =>
+      field(`Grey ${code}`, numberInput(code, "", { required: true, autofocus: n === 0, onfocus: () => showPattern("photometer", code) }));
+    const text = h("p", "The child's screen shows the grey of the box that you are typing in. Type its reading, in cd/m².");
+    function submit(values) {
+      const readings = Object.entries(values).map(([code, text]) => [code, numberIn(text, "Each reading")]);
+      return finish({ readings: Object.fromEntries(readings) });
+    }
+    return form([text, row(photometer_codes.map(reading))], "Next", submit, { beside });
+  }
+  return [
+    hint("First turn off night light, HDR and automatic brightness, and set the brightness that you will always use."),
+    either("How bright is its grey?", [
+      { offer: "Match by eye instead", draw: (beside) => greyMatches(MATCH_STARTS, (matches) => finish({ matches }), beside) },
+      { offer: "Use a photometer instead", draw: photometer },
+    ]),
+  ];
+}
+
+export const distanceField = (screen) =>
+  field("From the child's eyes to the screen, in centimetres", numberInput("cm", screen && screen.distance_mm / 10, { required: true, autofocus: !screen }));
+
+export function distanceMm({ cm }) {
+  const distance_cm = numberIn(cm, "The distance");
+  if (!(distance_cm >= 15 && distance_cm <= 500)) throw new Error("Give the distance in centimetres, from 15 to 500.");
+  return 10 * distance_cm;
+}
+
+export function distanceStep(_, guide) {
+  async function save(values) {
+    await put("screen", { ...guide.draft, distance_mm: distanceMm(values) });
+    await guide.next();
+  }
+  const text = h("p", "Measure it with the child's seat in place. Most trackers work best near 65 cm.");
+  return card("How far away does the child sit?", form([text, distanceField()], "Next", save));
+}

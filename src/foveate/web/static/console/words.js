@@ -1,0 +1,30 @@
+// How values are put to the operator.
+
+import { h } from "./dom.js";
+
+export const EYES = { right: "Right eye", left: "Left eye", both: "Both eyes" };
+export const COVER = {
+  right: "Cover the child's left eye.",
+  left: "Cover the child's right eye.",
+  both: "Leave both eyes uncovered.",
+};
+export const PROTOCOLS = { adaptive: "Adaptive (about a minute)", sturm: "Sturm 2011 (3½ minutes)" };
+export const TONES = { pass: "good", retest: "warn", refer: "bad" };
+
+const PRESETS = { cvi: "Cerebral visual impairment or nystagmus", adult: "Older child or adult" };
+
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const labelled = (values) => Object.fromEntries(values.map((v) => [v, capital(v)]));
+export const nameOf = (child) => child?.name ?? child?.id ?? "Child not named yet";
+export const childPath = (id) => `children/${encodeURIComponent(id)}`;
+export const clock = (s) => `${Math.floor(s / 60)}:${String(Math.floor(s % 60)).padStart(2, "0")}`;
+export const badge = (tone, text) => h(`span.badge.${tone}`, text);
+
+export const presetOptions = (presets) => ({
+  "": "By the child's age",
+  ...Object.fromEntries(presets.map((name) => [name, PRESETS[name] ?? capital(name)])),
+});
+
+/** The month is in words, so that no one reads it as the day. */
+export const dayOf = (iso) =>
+  new Date(`${iso}T00:00`).toLocaleDateString("en-GB", { dateStyle: "medium" });

@@ -1,0 +1,29 @@
+// The way to the server, for both pages.
+
+// Holds the token, so every address built on it does too.
+export const ROOT = new URL("../", import.meta.url);
+export const addressOf = (path) => new URL(path, ROOT).href;
+
+// Carries keys pressed on the child's screen to the console: either window may have the focus.
+export const keyChannel = new BroadcastChannel(`keys ${ROOT.pathname}`);
+
+const RETRY_MS = 500;
+
+/** Keeps a socket open, and returns the function that sends on it. */
+export function connect(path, { onOpen, onMessage, onClose }) {
+  let socket;
+  function open() {
+    socket = new WebSocket(addressOf(path).replace("http", "ws"));
+    socket.binaryType = "arraybuffer";
+    socket.onopen = onOpen;
+    socket.onmessage = (event) => onMessage(event.data);
+    socket.onclose = (event) => {
+      onClose(event.reason);
+      setTimeout(open, RETRY_MS);
+    };
+  }
+  open();
+  return (message) => {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+  };
+}

@@ -1,0 +1,51 @@
+// Shows the attention getter or reward, on a layer of its own above the exact pixels.
+
+import { FIGURES } from "./figures.js";
+import { mediaFor } from "./media.js";
+import { playTune } from "./sound.js";
+
+const TUNE_EVERY_MS = 2500;
+const holder = document.getElementById("attractor");
+const canvas = document.createElement("canvas");
+let showing = "null";
+let animation;
+let tunes;
+
+function animate({ kind, variant, size_px }) {
+  const pen = canvas.getContext("2d");
+  const start_ms = performance.now();
+  const half = (canvas.width = canvas.height = Math.round(size_px)) / 2;
+  function draw() {
+    pen.setTransform(half, 0, 0, half, half, half);
+    pen.clearRect(-1, -1, 2, 2);
+    FIGURES[kind](pen, (performance.now() - start_ms) / 1000, variant);
+    animation = requestAnimationFrame(draw);
+  }
+  draw();
+}
+
+function place({ x_px, y_px, size_px }) {
+  const css = (px) => `${px / devicePixelRatio}px`;
+  const [left, top] = [css(x_px - size_px / 2), css(y_px - size_px / 2)];
+  Object.assign(holder.style, { left, top, width: css(size_px), height: css(size_px) });
+}
+
+export function showAttractor(attractor) {
+  if (JSON.stringify(attractor) === showing) return;
+  showing = JSON.stringify(attractor);
+  cancelAnimationFrame(animation);
+  clearInterval(tunes);
+  holder.firstChild?.pause?.();
+  holder.hidden = !attractor;
+  if (!attractor) return;
+  place(attractor);
+  const element = mediaFor(attractor) ?? canvas;
+  holder.replaceChildren(element);
+  if (element === canvas) animate(attractor);
+  if (element.play) {
+    element.play().catch(() => {}); // refused only when the next picture has already paused it
+  } else {
+    playTune(attractor);
+    tunes = setInterval(playTune, TUNE_EVERY_MS, attractor);
+  }
+}

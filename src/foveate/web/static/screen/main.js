@@ -1,0 +1,111 @@
+// The child's screen. It draws what the server sends, and reports what it showed and when.
+
+import { connect, keyChannel } from "../link.js";
+import { showAttractor } from "./attractor.js";
+import { refreshMedia } from "./media.js";
+import { Painter, decode } from "./painter.js";
+import { allowSound } from "./sound.js";
+
+const element = (id) => document.getElementById(id);
+const canvas = element("picture");
+const fullScreen = matchMedia("(display-mode: fullscreen)");
+const isFull = () => fullScreen.matches || document.fullscreenElement !== null;
+let picture = null;
+let sized = false;
+let wasFull = false;
+
+if (!("devicePixelContentBoxSize" in ResizeObserverEntry.prototype)) {
+  sayOffline("This browser cannot draw exact stripes. Use Chrome, Edge or Firefox.");
+  throw new Error("no device-pixel sizes");
+}
+
+const painter = new Painter(canvas, () => {
+  sized = true;
+  reportState();
+});
+
+const sendRaw = connect("socket/screen", {
+  onOpen: reportState,
+  onMessage: (buffer) => show(decode(buffer)),
+  onClose(reason) {
+    if (picture) show({ ...picture, index: null, tiles: [], attractor: null, idle: false });
+    sayOffline(reason || "foveate is not running. Start it again, and close this window.");
+  },
+});
+const send = (message) => sendRaw({ ...message, sent_ms: performance.now() });
+
+function sayOffline(text) {
+  Object.assign(element("offline"), { hidden: !text, textContent: text });
+}
+
+function show(next) {
+  if (next.idle || picture?.idle !== false) refreshMedia();
+  picture = next;
+  painter.paint(next);
+  showAttractor(next.attractor);
+  Object.assign(element("caption"), { hidden: !next.caption, textContent: next.caption });
+  document.body.classList.toggle("no-cursor", !next.idle && !next.cursor);
+  sayOffline("");
+  updateWelcome();
+  if (next.index !== null) reportShown(next);
+}
+
+/** A picture is composed after one animation callback, and is on the glass at the next. */
+function reportShown(drawn) {
+  requestAnimationFrame(() => {
+    if (picture !== drawn) return;
+    requestAnimationFrame((shown_ms) => send({ type: "shown", index: drawn.index, shown_ms }));
+  });
+}
+
+function updateWelcome() {
+  wasFull = isFull() || (wasFull && !picture?.idle);
+  element("welcome").hidden = isFull() || !picture?.idle;
+}
+
+function reportState() {
+  updateWelcome();
+  if (!sized) return;
+  const page = {
+    key: `${screen.width}x${screen.height} at ${screen.availLeft},${screen.availTop}`,
+    width_px: canvas.width,
+    height_px: canvas.height,
+    scale: devicePixelRatio,
+    pinched: visualViewport.scale !== 1,
+    visible: !document.hidden,
+    full: isFull(),
+  };
+  send({ type: "state", page });
+}
+
+function watchScale() {
+  const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+  query.addEventListener("change", () => (reportState(), watchScale()), { once: true });
+}
+
+watchScale();
+document.addEventListener("visibilitychange", reportState);
+document.addEventListener("fullscreenchange", reportState);
+fullScreen.addEventListener("change", reportState);
+visualViewport.addEventListener("resize", reportState);
+// Nothing announces a move to another monitor of the same size.
+setInterval(reportState, 500);
+
+addEventListener("pointermove", ({ clientX, clientY }) => {
+  if (!picture?.cursor) return;
+  send({ type: "pointer", x_px: clientX * devicePixelRatio, y_px: clientY * devicePixelRatio });
+});
+document.documentElement.addEventListener("pointerleave", () => {
+  if (picture?.cursor) send({ type: "pointer", x_px: null, y_px: null });
+});
+addEventListener("click", () => {
+  allowSound();
+  // A practice that began in a window stays in it: a change of size would pause it.
+  if (picture?.idle || wasFull) document.documentElement.requestFullscreen();
+});
+addEventListener("contextmenu", (event) => event.preventDefault());
+addEventListener("keydown", (event) => {
+  allowSound();
+  if (event.ctrlKey || event.metaKey || event.altKey || !element("welcome").hidden) return;
+  keyChannel.postMessage({ key: event.key, repeat: event.repeat });
+});

@@ -78,4 +78,4 @@ def note(text: str) -> None:
 
 def print_rows(rows: Iterable[tuple[str, ...]]) -> None:
     for label, value in rows:
-        print(f"  {label + ':':<17}{value}")
+        print(f"  {label + ':':<18}{value}")

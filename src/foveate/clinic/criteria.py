@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from foveate.clinic.norms import NORMS, Norm
 from foveate.clinic.records import choice
@@ -20,6 +20,8 @@ _LIMITS = {
 
 @dataclass(frozen=True)
 class Criteria:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # a limit must never be silently ignored
+
     name: str = "foveate's defaults"
     norm: str = "mayer1995"
     own_norm: Norm | None = None  # replaces `norm`

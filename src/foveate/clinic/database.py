@@ -25,7 +25,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             child_id TEXT COLLATE NOCASE REFERENCES children ON UPDATE CASCADE ON DELETE CASCADE,
             glasses TEXT, drops TEXT, occluder TEXT, tester TEXT, cooperation TEXT, notes TEXT,
             signs TEXT NOT NULL DEFAULT '', diagnosis INTEGER, study TEXT REFERENCES studies,
-            method_order TEXT NOT NULL DEFAULT '', eye_order TEXT NOT NULL DEFAULT '')""",
+            method_order TEXT NOT NULL DEFAULT '', eye_order TEXT NOT NULL DEFAULT '',
+            masked INTEGER NOT NULL DEFAULT 0)""",
         """CREATE TABLE exams (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             visit_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,

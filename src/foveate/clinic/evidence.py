@@ -104,9 +104,10 @@ def _pooled(exams: Sequence[EyeEvidence]) -> EyeEvidence:
     gaps = (difference(*pair, limit_octaves=1) for pair in combinations(exams, 2))
     conflicting = any(gap and gap.probability > _CONFLICT_PROBABILITY for gap in gaps)
     pooled = EyeEvidence(exams[0].eye, "measured", len(exams), conflicting=conflicting, pmf=pmf)
-    if all(exam.at_ceiling for exam in exams) or _is_open_ended(pmf):
-        return replace(pooled, outcome="at_least", logmar=best_logmar, at_ceiling=True)
     low, median, high = np.interp((0.025, 0.5, 0.975), np.cumsum(pmf) - pmf / 2, LOGMAR_GRID)
+    if all(exam.at_ceiling for exam in exams) or _is_open_ended(pmf):
+        bound_logmar = max(best_logmar, float(high))
+        return replace(pooled, outcome="at_least", logmar=bound_logmar, at_ceiling=True)
     logmar = max(float(median), best_logmar)  # never finer than any one exam found
     return replace(pooled, logmar=logmar, interval_logmar=(float(low), max(float(high), logmar)))
 

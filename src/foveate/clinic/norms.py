@@ -7,6 +7,7 @@ CC BY).
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _DERIVED_LIMIT = "1.96 SD below the mean"
 
 @dataclass(frozen=True)
 class Norm:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # catches a setting typed below it
+
     source: str
     ages_months: tuple[float, ...]
     mean_cpd: tuple[float, ...]

@@ -81,12 +81,9 @@ def read_visits(
         "SELECT analyses.* FROM exams JOIN analyses ON exam_id = exams.id "
         f"WHERE visit_id IN ({chosen}) ORDER BY analyses.id",
     )
-    running = {row["name"] for row in db.execute("SELECT name FROM studies WHERE running")}
 
     def visit_from(row: sqlite3.Row) -> Visit:
-        scores = tuple(map(_card_from, cards[row["id"]]))
-        eye_order = tuple(row["eye_order"].split())
-        masked = row["study"] in running and not {card.eye for card in scores} >= set(eye_order)
+        masked = bool(row["masked"])
         return Visit(
             id=row["id"],
             day=date.fromisoformat(row["day"]),
@@ -95,14 +92,14 @@ def read_visits(
             diagnosis=None if row["diagnosis"] is None else bool(row["diagnosis"]),
             study=row["study"],
             method_order=tuple(row["method_order"].split()),
-            eye_order=eye_order,
+            eye_order=tuple(row["eye_order"].split()),
             masked=masked,
             # Withheld here, so that no page, report or export can let a hidden result slip.
             exams=tuple(
                 _exam_from(exam, data_folder, () if masked else analyses[exam["id"]])
                 for exam in exams[row["id"]]
             ),
-            cards=scores,
+            cards=tuple(map(_card_from, cards[row["id"]])),
             **{name: row[name] for name in VISIT_TEXTS},
         )
 

@@ -1,21 +1,27 @@
-"""What a visit's scans say of alignment and focus."""
+"""What a visit's scans say, together, of alignment and focus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from foveate.alignment.verdict import Tally, decide, pool
 from foveate.clinic.criteria import Criteria
 from foveate.clinic.reasons import Reason
 from foveate.clinic.records import Visit
 
+Result = Mapping[str, Any]
 _SIDES = ("right", "left")
 
 
 @dataclass(frozen=True)
 class ScanEvidence:
-    outcome: str  # of alignment alone
+    outcome: str  # of alignment alone, whatever the focus
     n_exams: int
     binocularity: float | None
+    looked_s: float
+    deviation_pd: float | None  # the largest
     focus: dict[str, str | None]
+    advice: str  # why the newest scan did not decide
 
 
 def scan_evidence(visit: Visit) -> ScanEvidence | None:
@@ -26,9 +32,22 @@ def scan_evidence(visit: Visit) -> ScanEvidence | None:
     ]
     if not results:
         return None
-    gravest = min(results, key=lambda r: ("refer", "pass", "retest").index(r["outcome"]))
-    focus = {side: _focus([r["eyes"][side]["focus"] for r in results]) for side in _SIDES}
-    return ScanEvidence(gravest["outcome"], len(results), gravest["binocularity"], focus)
+    tally = pool(Tally(**result["tally"]) for result in results)
+    focus = {side: _focus(results, side) for side in _SIDES}
+    outcome = _outcome(results, tally, focus_known=None not in focus.values())
+    deviations = [
+        r["deviation_pd"] for r in results if r["deviation_pd"] and r["binocularity"] is not None
+    ]
+    undecided = [r["findings"][0]["message"] for r in results if r["outcome"] == "retest"]
+    return ScanEvidence(
+        outcome=outcome,
+        n_exams=len(results),
+        binocularity=tally.binocularity,
+        looked_s=tally.looked_s,
+        deviation_pd=max(deviations, default=None),
+        focus=focus,
+        advice=undecided[-1] if undecided else "Scan again, for longer.",
+    )
 
 
 def scan_reasons(scans: ScanEvidence | None, criteria: Criteria) -> Iterator[Reason]:
@@ -39,19 +58,38 @@ def scan_reasons(scans: ScanEvidence | None, criteria: Criteria) -> Iterator[Rea
         else:
             yield Reason("pass", "alignment_not_tested", "Alignment was not tested.")
         return
-    together = f"Both eyes fixated together in {scans.binocularity or 0:.0%} of the child's looks"
     if scans.outcome == "refer":
-        yield Reason("refer", "misaligned", f"{together}, which suggests a squint.")
+        text = "One eye pointed away while the other looked at the target, which suggests a squint."
+        yield Reason("refer", "misaligned", text)
     elif scans.outcome == "pass":
-        yield Reason("pass", "aligned", f"{together}, which is normal.")
+        yield Reason("pass", "aligned", "The eyes pointed at the target together.")
     else:
-        text = "The scanner saw too little steady looking to judge alignment. Scan again."
-        yield Reason("retest", "alignment_uncertain", text)
+        yield Reason("retest", "scan_undecided", f"The scanner did not decide. {scans.advice}")
     for side, focus in scans.focus.items():
         if focus == "poor" and criteria.refer_poor_focus:
             text = f"The {side} eye was out of focus on the target. It may need glasses."
             yield Reason("refer", "poor_focus", text)
 
 
-def _focus(readings: list[str | None]) -> str | None:
-    return next((reading for reading in ("poor", "good") if reading in readings), None)
+def _outcome(results: Sequence[Result], tally: Tally, *, focus_known: bool) -> str:
+    # A squint can come and go, so a later straight spell does not cancel one that was seen.
+    if any(_found(result, "misaligned") for result in results):
+        return "refer"
+    outcome, _ = decide(tally)
+    if outcome != "pass" or any(result["outcome"] != "retest" for result in results):
+        return outcome
+    # Short scans may add up to a pass, but not scans that something other than time held back.
+    held_back = any(decide(Tally(**result["tally"]))[0] == "pass" for result in results)
+    return "pass" if focus_known and not held_back else "retest"
+
+
+def _focus(results: Sequence[Result], side: str) -> str | None:
+    """A reading of poor focus counts only where its scan had seen enough to say so."""
+    usable = [result for result in results if result["binocularity"] is not None]
+    if any(r["eyes"][side]["focus"] == "poor" and _found(r, "poor_focus") for r in usable):
+        return "poor"
+    return "good" if any(r["eyes"][side]["focus"] == "good" for r in usable) else None
+
+
+def _found(result: Result, code: str) -> bool:
+    return any(finding["code"] == code for finding in result["findings"])

@@ -17,6 +17,7 @@ def visit_sheet(visit: Visit, screening: Screening, earlier: Sequence[Visit]) ->
     earlier = [other for other in earlier if not other.masked]
     return VisitSheet(
         title="Vision screening",
+        reference=f"{visit.child.id if visit.child else 'Not named'}, visit {visit.id}",
         simulated=visit.simulated,
         identity=tuple(wording.identity_rows(visit)),
         headline=screening.headline,
@@ -46,8 +47,7 @@ def exam_rows(exam: Exam) -> Iterator[Row]:
     for old in reversed(exam.analyses[:-1]):
         when = f"{old.analysed_at:%Y-%m-%d}, foveate {old.foveate_version}"
         yield "Older result", f"{old.summary.removeprefix(prefix)} ({when})"
-    if quality := wording.exam_quality_text(exam):
-        yield "Data", quality
+    yield "Data", wording.exam_quality_text(exam)
     if exam.kind == "acuity":
         yield "Screen", wording.screen_text(exam)
         yield "Method", wording.method_text(exam)

@@ -5,7 +5,6 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import astuple, replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -164,9 +163,7 @@ class Store:
     def set_card(self, visit_id: int, card: CardScore) -> Visit:
         """Enter an eye's card score, or correct it."""
         with self._write() as db:
-            card = replace(card, masked=read_visit(db, self.folder, visit_id).masked)
-            row = (visit_id, *astuple(card))
-            db.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            writes.set_card(db, read_visit(db, self.folder, visit_id), card)
             return read_visit(db, self.folder, visit_id)
 
     def remove_card(self, visit_id: int, eye: str) -> Visit:
@@ -248,7 +245,7 @@ class Store:
     def end_study(self) -> None:
         """Stop enrolling visits, and show the results that are still hidden."""
         with self._write() as db:
-            db.execute("UPDATE studies SET running = 0")
+            study_mode.end(db)
 
     def _erase_files(self, visit_ids: Iterable[int]) -> None:
         """Files go before rows: an erasure that is cut short can then be run again."""

@@ -67,6 +67,11 @@ def begin(db: sqlite3.Connection, plan: StudyPlan) -> None:
     db.execute("INSERT INTO studies (name, plan) VALUES (?, ?)", row)
 
 
+def end(db: sqlite3.Connection) -> None:
+    db.execute("UPDATE studies SET running = 0")
+    db.execute("UPDATE visits SET masked = 0 WHERE masked")
+
+
 def enrol(db: sqlite3.Connection, visit_id: int) -> None:
     """Give a new visit its place in the running study, if there is one."""
     if plan := running_plan(db):
@@ -74,7 +79,7 @@ def enrol(db: sqlite3.Connection, visit_id: int) -> None:
         methods, eyes = plan.order(position)
         db.execute("UPDATE studies SET n_visits = n_visits + 1 WHERE running")
         db.execute(
-            "UPDATE visits SET study = ?, method_order = ?, eye_order = ? WHERE id = ?",
+            "UPDATE visits SET study = ?, method_order = ?, eye_order = ?, masked = 1 WHERE id = ?",
             (plan.name, " ".join(methods), " ".join(eyes), visit_id),
         )
 

@@ -28,9 +28,8 @@ def identity_rows(visit: Visit) -> Iterator[Row]:
             yield "Name", child.name
         yield "Id", child.id
         yield "Born", str(child.birth_date)
-        early = (
-            f", corrected (born at {child.gestation_weeks:g} weeks)" if child.weeks_early else ""
-        )
+        weeks, days = divmod(round(7 * (child.gestation_weeks or 0)), 7)
+        early = f", corrected (born at {weeks}+{days} weeks)" if child.weeks_early else ""
         yield "Age", f"{visit.age_months:.1f} months{early}"
     else:
         yield "Name", "not yet named"
@@ -46,7 +45,7 @@ def result_rows(visit: Visit, screening: Screening) -> Iterator[Row]:
             "Normal for age",
             f"{cpd_from_logmar(screening.limit_logmar):.1f} cycles/degree or more",
         )
-    yield "Difference", _difference_text(screening.difference)
+    yield "Between the eyes", _difference_text(screening.difference)
     yield from _scan_rows(screening.alignment)
     if visit.cards:
         yield "Cards", "; ".join(f"{card.eye} {card_text(card)}" for card in visit.cards)
@@ -93,9 +92,11 @@ def screen_text(exam: Exam) -> str:
 def method_text(exam: Exam) -> str:
     assert exam.latest
     settings, result = exam.settings, exam.latest.result
-    parts = [f"{settings['protocol']} protocol", f"{settings['preset']} preset"]
-    parts.append("a masked observer's keys" if settings["observer"] else "gaze")
-    parts.append(f"{result['method']} estimate")
+    parts = [f"{settings['protocol']} protocol"]
+    if settings["protocol"] == "adaptive":
+        parts.append(f"{settings['preset']} preset")
+    parts.append("judged by a masked observer" if settings["observer"] else "scored from gaze")
+    parts.append("Sturm's detector" if result["method"] == "sturm" else "Bayesian estimate")
     if result["eccentricity_deg"]:
         parts.append(f"gratings {result['eccentricity_deg']:.0f}° from the centre of gaze")
     return ", ".join(parts)
@@ -104,7 +105,7 @@ def method_text(exam: Exam) -> str:
 def exam_quality_text(exam: Exam) -> str:
     assert exam.latest
     result = exam.latest.result
-    parts = [f"{result['duration_s']:.0f} s"] if "duration_s" in result else []
+    parts = [f"{result['duration_s']:.0f} s"]
     if exam.kind == "acuity":
         trials = result["trials"]
         n_watched = sum(trial["response"] not in _NOT_WATCHED for trial in trials)
@@ -112,6 +113,8 @@ def exam_quality_text(exam: Exam) -> str:
         tracked = [t["tracked_fraction"] for t in trials if t["tracked_fraction"] is not None]
         if tracked:
             parts.append(f"{fmean(tracked):.0%} tracked")
+    else:
+        parts.append(f"{result['looked_s']:.1f} s of looking")
     if not exam.finished:
         parts.append("cut short")
     return ", ".join(parts)
@@ -152,18 +155,21 @@ def _scan_rows(scans: ScanEvidence | None) -> Iterator[Row]:
         return
     words = {"pass": "aligned", "refer": "not aligned", "retest": "undecided"}[scans.outcome]
     if scans.binocularity is not None:
-        words += f"; both eyes fixated together in {scans.binocularity:.0%} of looks"
+        share = f"{scans.binocularity:.0%} of {scans.looked_s:.1f} s"
+        words += f"; both eyes on the target for {share} of looking"
+    if scans.deviation_pd is not None:
+        words += f"; {scans.deviation_pd:.1f} prism dioptres apart"
     yield "Alignment", words
     yield "Focus", "; ".join(f"{side} {f or 'not measured'}" for side, f in scans.focus.items())
 
 
 def _quality_text(visit: Visit, exams: list[Exam]) -> str:
     newest = {(exam.kind, exam.eye): exam for exam in exams}
-    lines = [f"{exam_title(e)}, {text}" for e in newest.values() if (text := exam_quality_text(e))]
-    n_findings = sum(len(exam.latest.result["findings"]) for exam in exams if exam.latest)
+    lines = [f"{exam_title(exam)}, {exam_quality_text(exam)}" for exam in newest.values()]
+    remarked = any(exam.latest.result["findings"] for exam in exams if exam.latest)
     last = f"Cooperation {visit.cooperation or NOT_RECORDED}"
-    if n_findings or len(newest) < len(exams):
-        last += f". The details give all {len(exams)} exams, with {n_findings} remarks on the data"
+    if remarked or len(newest) < len(exams):
+        last += ". See the details for every exam and the remarks on its data"
     return ". ".join([*lines, last]) + "."
 
 

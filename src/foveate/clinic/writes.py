@@ -10,7 +10,17 @@ from typing import Any
 
 from foveate.clinic import study_mode
 from foveate.clinic.folders import private_folder, visit_folder
-from foveate.clinic.records import EYES, Analysis, Child, Exam, Visit, checked_visit, choice, tidy
+from foveate.clinic.records import (
+    EYES,
+    Analysis,
+    CardScore,
+    Child,
+    Exam,
+    Visit,
+    checked_visit,
+    choice,
+    tidy,
+)
 from foveate.clinic.rows import VISIT_TEXTS, read_child, read_exam, read_visit, read_visits
 from foveate.core.errors import InputError
 from foveate.core.recording import Recording
@@ -69,6 +79,13 @@ def update_visit(
         ),
     )
     return read_visit(db, folder, visit_id)
+
+
+def set_card(db: sqlite3.Connection, visit: Visit, card: CardScore) -> None:
+    row = (visit.id, *astuple(replace(card, masked=visit.masked)))
+    db.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    if {card.eye, *(other.eye for other in visit.cards)} >= set(visit.eye_order):
+        db.execute("UPDATE visits SET masked = 0 WHERE id = ?", [visit.id])
 
 
 def insert_exam(

@@ -11,10 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from foveate.core.units import cpd_from_logmar, logmar_from_cpd
-from foveate.report.page import BLUE, GREY, INK, new_figure
+from foveate.report.page import BLUE, GREY, INK
 from foveate.report.visit_sheet import Chart, Point, Track
 
 _WIDTH_IN = 7.2
+_AXIS_IN, _LEGEND_IN, _EDGE_IN = 0.48, 0.2, 0.1
 _TEXT_PT = 8
 _MARGIN_LOGMAR = 0.15
 _ARROW_LOGMAR = 0.25
@@ -33,8 +34,7 @@ _RESPONSES: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {
 
 
 def norm_figure(chart: Chart) -> Figure:
-    figure = new_figure(_WIDTH_IN, 2.5)
-    panels = figure.subplots(1, len(chart.captions), sharey=True, squeeze=False)[0]
+    figure, panels = _panels(len(chart.captions), len(chart.captions), height_in=1.9, title_in=0.4)
     levels = [*chart.mean_logmar, *chart.limit_logmar]
     for point in chart.points:
         levels += [point.logmar - _ARROW_LOGMAR * point.at_least, *(point.interval_logmar or ())]
@@ -45,13 +45,11 @@ def norm_figure(chart: Chart) -> Figure:
         for point in chart.points:
             if point.eye == eye:
                 _draw_point(axes, point)
-        axes.set(xlim=(-1, oldest), ylim=(poorest, finest))
+        axes.set_xlim(-1, oldest)
         axes.xaxis.set_major_locator(MaxNLocator(9, steps=[1, 1.2, 2.4, 6]))
-        axes.set_title(caption, size=_TEXT_PT + 1, weight="bold", loc="left")
+        axes.set_title(caption, size=_TEXT_PT + 1, weight="bold", loc="left", y=1)
         axes.set_xlabel("Corrected age, months", size=_TEXT_PT)
-    _label_levels(panels[0], poorest, finest)
-    for axes in panels:
-        axes.tick_params(labelsize=_TEXT_PT)
+    _set_levels(panels, poorest, finest)
     marks = {str(line.get_label()): line for line in norm_lines}
     for kind, (label, style) in _POINTS.items():
         if any(point.kind == kind for point in chart.points):
@@ -61,21 +59,32 @@ def norm_figure(chart: Chart) -> Figure:
 
 
 def tracks_figure(tracks: Sequence[Track]) -> Figure:
-    n_rows = math.ceil(len(tracks) / _TRACKS_A_ROW)
-    figure = new_figure(_WIDTH_IN, 0.4 + 1.7 * n_rows)
-    panels = figure.subplots(n_rows, _TRACKS_A_ROW, sharey=True, squeeze=False).ravel()
+    figure, panels = _panels(len(tracks), _TRACKS_A_ROW, height_in=1.1, title_in=0.25)
     marks: dict[str, Line2D] = {}
-    for axes, track in zip(panels, tracks, strict=False):
+    for axes, track in zip(panels, tracks, strict=True):
         marks |= _draw_track(axes, track)
-    for axes in panels[len(tracks) :]:
-        axes.remove()
     levels = [logmar_from_cpd(cpd) for track in tracks for cpd in track.cpds]
     poorest, finest = max(levels) + _MARGIN_LOGMAR, min(levels) - _MARGIN_LOGMAR
-    panels[0].set_ylim(poorest, finest)
-    for axes in panels[::_TRACKS_A_ROW]:
-        _label_levels(axes, poorest, finest)
+    _set_levels(panels, poorest, finest)
     _add_legend(figure, marks)
     return figure
+
+
+def _panels(
+    n_panels: int, n_columns: int, *, height_in: float, title_in: float
+) -> tuple[Figure, list[Axes]]:
+    """Placed by hand, since matplotlib's own layout draws everything twice."""
+    row_in, column_in = title_in + height_in + _AXIS_IN, (_WIDTH_IN - _EDGE_IN) / n_columns
+    total_in = math.ceil(n_panels / n_columns) * row_in + _LEGEND_IN
+    figure, panels = Figure(figsize=(_WIDTH_IN, total_in)), []
+    for index in range(n_panels):
+        row, column = divmod(index, n_columns)
+        left = (column * column_in + _AXIS_IN) / _WIDTH_IN
+        bottom = 1 - (row * row_in + title_in + height_in) / total_in
+        size = ((column_in - _AXIS_IN) / _WIDTH_IN, height_in / total_in)
+        panels.append(figure.add_axes((left, bottom, *size)))
+        panels[-1].tick_params(labelsize=_TEXT_PT)
+    return figure, panels
 
 
 def _draw_norm(axes: Axes, chart: Chart, poorest_logmar: float) -> list[Line2D]:
@@ -110,23 +119,30 @@ def _draw_track(axes: Axes, track: Track) -> dict[str, Line2D]:
             (marks[label],) = axes.plot(numbers[chosen], levels[chosen], ls="", ms=4, **style)
     if track.result_cpd:
         marks["Result"] = axes.axhline(logmar_from_cpd(track.result_cpd), color=INK, lw=0.8)
-    axes.set_title(track.title, size=_TEXT_PT + 1, loc="left")
+    axes.set_title(track.title, size=_TEXT_PT + 1, loc="left", y=1)
     axes.set_xlabel("Grating", size=_TEXT_PT)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.tick_params(labelsize=_TEXT_PT)
     return marks
 
 
-def _label_levels(axes: Axes, poorest_logmar: float, finest_logmar: float) -> None:
+def _set_levels(panels: Sequence[Axes], poorest_logmar: float, finest_logmar: float) -> None:
     """A tick at each octave, in the cycles/degree that cards are marked in."""
     lowest, highest = (math.log2(cpd_from_logmar(one)) for one in (poorest_logmar, finest_logmar))
     cpds = [2.0**octave for octave in range(math.ceil(lowest), math.floor(highest) + 1)]
-    axes.set_yticks([logmar_from_cpd(cpd) for cpd in cpds], [f"{cpd:.3g}" for cpd in cpds])
-    axes.set_ylabel("Cycles/degree", size=_TEXT_PT)
+    for axes in panels:
+        axes.set_yticks([logmar_from_cpd(cpd) for cpd in cpds], [f"{cpd:.3g}" for cpd in cpds])
+        axes.set_ylim(poorest_logmar, finest_logmar)
+    panels[0].set_ylabel("Cycles/degree", size=_TEXT_PT)
 
 
 def _add_legend(figure: Figure, marks: dict[str, Line2D]) -> None:
     handles, labels = list(marks.values()), list(marks)
     figure.legend(
-        handles, labels, loc="outside lower center", ncols=5, frameon=False, fontsize=_TEXT_PT
+        handles,
+        labels,
+        loc="lower center",
+        ncols=5,
+        borderaxespad=0,
+        frameon=False,
+        fontsize=_TEXT_PT,
     )

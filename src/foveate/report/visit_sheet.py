@@ -47,6 +47,7 @@ class Track:
 @dataclass(frozen=True)
 class VisitSheet:
     title: str
+    reference: str  # on every page of the PDF
     simulated: bool
     identity: tuple[Row, ...]  # label and value
     headline: str

@@ -12,8 +12,8 @@
   margin: (x: 15mm, top: 14mm, bottom: 18mm),
   footer: context text(8pt)[
     *#sys.inputs.research_notice*
-    #if sheet.simulated { sys.inputs.simulated_notice }
-    #h(1fr) Made by foveate. Page #counter(page).display("1 of 1", both: true)
+    #if sheet.simulated [Simulated data.]
+    #h(1fr) #typed(sheet.reference). Made by foveate. Page #counter(page).display("1 of 1", both: true)
   ],
 )
 #set table(inset: (left: 0pt, right: 8pt, y: 3pt), stroke: (x, y) => (bottom: 0.4pt + luma(200)))
@@ -21,7 +21,7 @@
 #show heading.where(level: 2): set text(10pt)
 
 #let labelled(rows) = table(
-  columns: (27mm, 1fr),
+  columns: (30mm, 1fr),
   ..rows.map(((label, value)) => (strong(label), typed(value))).flatten(),
 )
 #let identity = for (label, value) in sheet.identity {

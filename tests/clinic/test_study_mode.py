@@ -1,0 +1,93 @@
+from collections import Counter
+
+import pytest
+
+from foveate import InputError
+from foveate.clinic.records import CardScore
+from foveate.clinic.store import Store
+from foveate.clinic.study_mode import StudyPlan
+from foveate.workflows.screening import screen_visit, visit_report
+from foveate.workflows.visits import begin_study
+from tests.clinic.visits import DAY, SETTINGS, YEAR_OLD, acuity, good_eyes, store_exam
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = Store(tmp_path)
+    begin_study(store, "paired", {"protocol": "Adaptive"})
+    store.start_visit(store.add_child(YEAR_OLD.birth_date).id, day=DAY)
+    for result in good_eyes():
+        store_exam(store, 1, result)
+    return store
+
+
+def test_the_order_is_balanced_in_blocks_and_depends_on_the_seed():
+    one, other = ([StudyPlan("s", {}, {}, seed=s).order(n) for n in range(40)] for s in (1, 2))
+    assert all(len(set(one[start : start + 4])) == 4 for start in range(0, 40, 4))
+    assert len({tuple(one[start : start + 4]) for start in range(0, 40, 4)}) > 1
+    assert one != other
+
+
+def test_visits_are_enrolled_in_turn(store):
+    visits = [store.visit(1), *(store.start_visit() for _ in range(3))]
+    assert Counter(visit.method_order[0] for visit in visits) == {"cards": 2, "foveate": 2}
+    assert Counter(visit.eye_order[0] for visit in visits) == {"right": 2, "left": 2}
+
+
+def test_results_are_hidden_until_both_card_scores_are_in(store):
+    visit = store.set_card(1, CardScore("right", 6.5))
+    assert visit.masked
+    assert [exam.analyses for exam in (*visit.exams, store.exam(1))] == [(), (), ()]
+    for reveal in (screen_visit, visit_report):
+        with pytest.raises(InputError, match="until the card scores are in"):
+            reveal(store, 1)
+    store.set_card(1, CardScore("left", None, "untestable"))
+    assert screen_visit(store, 1).verdict == "pass"
+
+
+def test_a_score_changed_after_our_result_was_shown_is_marked(store):
+    for eye in ("right", "left", "left"):
+        visit = store.set_card(1, CardScore(eye, 6.5))
+    assert {card.eye: card.masked for card in visit.cards} == {"right": True, "left": False}
+
+
+def test_removing_the_scores_does_not_make_a_later_one_masked(store):
+    for eye in ("right", "left"):
+        store.set_card(1, CardScore(eye, 6.5))
+    store.remove_card(1, "left")
+    assert not store.set_card(1, CardScore("left", 9.8)).cards[1].masked
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"protocol": "sturm"},
+        {"source": "keys"},
+        {"display": SETTINGS["display"] | {"width_mm": 300}},
+    ],
+)
+def test_settings_are_frozen_until_the_study_ends(store, change):
+    with pytest.raises(InputError, match="has frozen"):
+        store_exam(store, 1, acuity("left", 0.6), **change)
+    store.end_study()
+    assert store_exam(store, 1, acuity("left", 0.6), **change).latest
+    assert store.start_visit().study is None
+
+
+def test_the_child_may_still_sit_further_back(store):
+    display = SETTINGS["display"] | {"distance_mm": 900}
+    assert store_exam(store, 1, acuity("left", 0.6), display=display).finished
+
+
+def test_the_criteria_are_frozen_for_good(store):
+    (store.folder / "criteria.toml").write_text("require_alignment = true")
+    store.end_study()
+    assert screen_visit(store, 1).verdict == "pass"
+
+
+def test_one_study_runs_at_a_time_and_names_are_not_reused(store):
+    with pytest.raises(InputError, match="still running"):
+        begin_study(store, "second", {})
+    store.end_study()
+    with pytest.raises(InputError, match="another name"):
+        begin_study(store, "paired", {})

@@ -1,0 +1,88 @@
+"""Visits with made-up results, whose posteriors are known exactly."""
+
+from dataclasses import asdict
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from foveate.acuity.posterior import LOGMAR_GRID
+from foveate.alignment.verdict import Tally, decide
+from foveate.clinic.records import Child, Exam, Visit, new_analysis
+from foveate.core.display import Display
+from foveate.core.plain import plain
+from foveate.core.recording import Recording
+from foveate.core.units import cpd_from_logmar
+from foveate.formats.fov import save
+
+DAY = date(2024, 6, 1)
+YEAR_OLD = Child("A1", DAY - timedelta(365))  # Mayer's mean is 0.67 logMAR, and the limit 0.84
+SETTINGS = {
+    "display": plain(Display(3840, 2160, 597, 650)),
+    "protocol": "adaptive",
+    "preset": "infant",
+    "observer": False,
+    "source": "gazepoint",
+}
+
+
+def acuity(eye, logmar=None, *, sd=0.04, outcome="measured"):
+    curve = interval = None
+    if outcome == "measured":
+        curve = -0.5 * ((LOGMAR_GRID - logmar) / sd) ** 2
+        interval = [logmar - 2 * sd, logmar + 2 * sd]
+    elif outcome == "at_least":
+        curve = -np.logaddexp(0, (LOGMAR_GRID - logmar) / 0.01)
+    cpd = logmar and cpd_from_logmar(logmar)
+    result = {
+        "outcome": outcome,
+        "logmar": logmar,
+        "cpd": cpd,
+        "interval_logmar": interval,
+        "method": "bayes",
+        "duration_s": 40.0,
+        "eccentricity_deg": 8.5,
+        "trials": [{"cpd": cpd or 1, "response": "hit", "tracked_fraction": 0.9}],
+        "findings": [],
+    }
+    likelihood = None
+    if curve is not None:
+        likelihood = {"logmar": LOGMAR_GRID.tolist(), "log_likelihood": curve.tolist()}
+    return "acuity", eye, new_analysis(result, f"{outcome} at {logmar}", likelihood)
+
+
+def scan(both_s=0.0, off_s=0.0, *, left_focus="good", **overrides):
+    tally = Tally(both_s, off_s)
+    outcome, findings = decide(tally, ["left"] * (left_focus == "poor"))
+    result = {
+        "outcome": outcome,
+        "binocularity": tally.binocularity,
+        "findings": plain(findings),
+        "eyes": {"right": {"focus": "good"}, "left": {"focus": left_focus}},
+        "deviation_pd": 0.4,
+        "tally": asdict(tally),
+        "looked_s": tally.looked_s,
+        "duration_s": 5.0,
+    }
+    return "alignment", "both", new_analysis(result | overrides, outcome)
+
+
+def good_eyes():
+    return acuity("right", 0.62), acuity("left", 0.65)
+
+
+def visit(*results, child=YEAR_OLD, day=DAY, finished=True, **details):
+    started = datetime(2024, 6, 1)
+    exams = [
+        Exam(number, 1, kind, eye, Path(), started, SETTINGS, False, finished, None, (analysis,))
+        for number, (kind, eye, analysis) in enumerate(results, 1)
+    ]
+    return Visit(1, day, child, exams=tuple(exams), **details)
+
+
+def store_exam(store, visit_id, result, **settings):
+    kind, eye, analysis = result
+    recording = Recording(kind, SETTINGS | {"eye": eye} | settings, ["t_s"])
+    exam = store.register_exam(visit_id, recording)
+    save(recording, exam.path)
+    return store.add_analysis(exam.id, analysis)

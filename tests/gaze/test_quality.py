@@ -8,7 +8,7 @@ from tests.gaze.scanpaths import lose, rows, scanpath
 
 @pytest.fixture
 def gaze(display):
-    stops = [(1000, 600, 1), (2000, 600, 1), (1000, 600, 1)] * 4
+    stops = [(1000, 600, 0.3), (2000, 600, 0.3)] * 20
     return scanpath(stops, display, rate_hz=120, noise_deg=0.2)
 
 

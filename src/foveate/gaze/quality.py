@@ -9,8 +9,8 @@ from foveate.core.display import Display
 from foveate.core.samples import Gaze
 from foveate.gaze.timing import ROUNDING_S, sampling_period_s, tracked_durations_s
 
-_PRECISION_WINDOW_S = 0.2
-_MIN_WINDOW_STEPS = 3
+_MIN_STEPS = 5
+_SACCADE_QUARTILES = 2.5  # white noise passes this multiple of its upper quartile 1 in 6,000 times
 _ADJACENT_PERIODS = 1.5
 
 
@@ -25,7 +25,7 @@ class GazeInfo:
     valid_fraction: float  # of the rows
     median_x_px: float | None
     median_y_px: float | None
-    precision_px: float | None  # RMS distance from sample to sample, in a typical 200 ms
+    precision_px: float | None  # RMS distance from sample to sample, saccades apart
     precision_deg: float | None
     data_loss_fraction: float  # of the time, so absent rows count
     longest_gap_s: float
@@ -54,15 +54,15 @@ def describe(gaze: Gaze, display: Display | None = None) -> GazeInfo:
 
 
 def _precision_px(gaze: Gaze, period_s: float) -> float | None:
-    """The median over short windows, which leaves out those that hold a saccade."""
+    """Of the steps between neighbouring valid samples, without the saccades' long ones."""
     valid = gaze.valid
     adjacent = valid[:-1] & valid[1:] & (np.diff(gaze.t_s) <= _ADJACENT_PERIODS * period_s)
     index = np.flatnonzero(adjacent)
     steps_px = np.hypot(*(values[index + 1] - values[index] for values in (gaze.x_px, gaze.y_px)))
-    window = np.unique(gaze.t_s[index] // _PRECISION_WINDOW_S, return_inverse=True)[1]
-    counts = np.bincount(window)
-    rms_px = np.sqrt(np.bincount(window, weights=steps_px**2) / counts)
-    return _median(rms_px[counts >= _MIN_WINDOW_STEPS])
+    if len(steps_px) < _MIN_STEPS:
+        return None
+    noise_px = steps_px[steps_px <= _SACCADE_QUARTILES * np.quantile(steps_px, 0.75)]
+    return float(np.sqrt(np.mean(noise_px**2)))
 
 
 def _loss(gaze: Gaze) -> tuple[float, float]:

@@ -27,7 +27,7 @@ def store(tmp_path, recordings):
     store = Store(tmp_path / "data")
     store.add_child(date(2023, 3, 17), id="Zoë-1", name="=1+1 <b>Zoë")
     visit = store.start_visit(
-        "Zoë-1", day=date(2024, 3, 20), notes="Mother is Ann", glasses="+2 D", diagnosis=False
+        "Zoë-1", day=date(2024, 3, 20), notes="Mother is Brigid", glasses="+2 D", diagnosis=False
     )
     for recording in recordings[:3]:
         add_recording(store, visit.id, recording)

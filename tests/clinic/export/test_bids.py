@@ -115,7 +115,7 @@ def test_no_file_holds_a_name_or_a_date(export, out):
     files = [path for path in out.rglob("*") if path.is_file() and path.suffix != ".gz"]
     text = "".join(path.read_text(encoding="utf-8") for path in files)
     assert "Zoë-1" in text
-    assert not any(secret in text for secret in ("<b>", "2023-03", "2024-03", "Ann"))
+    assert not any(secret in text for secret in ("<b>", "2023-03", "2024-03", "Brigid"))
 
 
 def test_ids_that_differ_in_punctuation_stay_apart():

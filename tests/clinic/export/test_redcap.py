@@ -60,7 +60,7 @@ def test_every_cell_is_valid_by_the_dictionary(export, tmp_path, options):
 
 
 def test_names_dates_and_notes_go_only_when_asked_and_stay_text(export):
-    assert not re.search("<b>|2023-|2024-|Ann", str(export()[0]))
+    assert not re.search("<b>|2023-|2024-|Brigid", str(export()[0]))
     row = export("--identified")[0][0]
     assert (row["name"], row["birth_date"], row["glasses"]) == (
         "'=1+1 <b>Zoë",

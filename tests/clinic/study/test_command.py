@@ -1,5 +1,9 @@
 import pytest
 
+from foveate.acuity.exam import AcuityExam
+from foveate.formats.fov import save
+from foveate.sim.children import child
+from foveate.workflows.acuity import sit
 from tests.clinic.study.cohort import write_cohort
 
 
@@ -33,3 +37,17 @@ def test_too_little_data_is_told_what_it_needs(cli, tmp_path):
 
 def test_a_table_and_a_store_together_are_refused(cli, tmp_path):
     assert cli("study", tmp_path / "study.csv", "--data", tmp_path).code == 2
+
+
+def test_the_table_of_a_batch_is_a_study(cli, display, tmp_path):
+    lines = ["file,child,card_logmar", "absent.fov,c,0.5"]
+    for seed, name in enumerate("ab"):
+        exam = AcuityExam(display, eye="left", seed=seed, simulated=True)
+        sit(exam, child("adult", display, logmar=0.7, seed=seed))
+        save(exam.recording, tmp_path / f"{name}.fov")
+        lines.append(f"{name}.fov,{name},0.7")
+    (tmp_path / "manifest.csv").write_text("\n".join(lines))
+    cli("batch", tmp_path / "manifest.csv", "--out", tmp_path / "table.csv", "--jobs", 1)
+    [result] = cli("study", tmp_path / "table.csv", "--json").json
+    assert result["agreement"]["within_octave"]["count"] == 2
+    assert [each["code"] for each in result["findings"]] == ["simulated", "failed_files"]

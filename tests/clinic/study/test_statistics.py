@@ -80,7 +80,7 @@ def test_a_second_eye_that_copies_the_first_narrows_no_interval(all_testable):
 def test_each_interval_holds_the_truth_95_times_in_100_with_correlated_eyes():
     rng, names, held = np.random.default_rng(4), children(30, 2), []
     diseased = np.arange(60) < 24
-    for _ in range(500):
+    for _ in range(1500):
         values = eyes_of(rng, 30)
         limits = limits_of_agreement(values.tolist(), names)
         repeats = [(name, (0, value)) for name, value in zip(names, values, strict=True)]

@@ -116,6 +116,7 @@ def test_simulated_rows_and_failed_files_are_left_out_and_counted(study):
     [
         ("name,logmar\na,1\n", "lacks these columns: child"),
         ("child,logmar\na,1\n,1\n", "line 3: child is empty"),
+        ("child,logmar\na,1\nMean,1\n", 'line 3: "Mean" looks like a summary'),
         ("child,logmar\na,12.5\n", "line 2: logmar must be"),
         ("child,logmar,card_cpd\na,1,0\n", "line 2: card_logmar must be"),
         ("child,outcome,logmar\na,at_least,\n", "line 2: .* needs a logmar"),

@@ -24,6 +24,7 @@ _TRIAL_COLUMNS = {
     "eccentricity_deg": {"Description": "The grating's distance from gaze.", "Units": "degree"},
 }
 _GAZE_SIDECAR = {
+    "TaskName": "acuity",
     "PhysioType": "eyetrack",
     "SampleCoordinateSystem": "gaze-on-screen",
     "timestamp": {"Description": "Time from the first sample.", "Units": "s"},
@@ -64,6 +65,7 @@ def write_alignment(stem: Path, exam: Exam, recording: Recording) -> None:
         Path(f"{stem}_recording-scanner"),
         samples.cast(pl.Float32),
         {
+            "TaskName": "alignment",
             "PhysioType": "generic",
             "SamplingFrequency": instrument["sample_hz"],
             "Instrument": instrument,

@@ -34,7 +34,7 @@ def analyze_study(
     cutoff_difference_logmar: float | None = None,
 ) -> StudyResult:
     """Without a cut-off, the one with the highest sum of sensitivity and specificity is used."""
-    sittings = data.sittings
+    sittings = [each for each in data.sittings if each.exams or each.card or each.verdict]
     return StudyResult(
         n_children=len({each.child for each in sittings}),
         n_visits=len({(each.child, each.visit) for each in sittings}),

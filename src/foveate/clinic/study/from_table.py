@@ -27,6 +27,7 @@ _YES_NO = {
 _OUTCOMES = {outcome: outcome for outcome in OUTCOMES}
 _VERDICTS = {verdict: verdict for verdict in ("pass", "refer", "retest")}
 _NOT_KNOWN = ("", "na", "n_a", "nan", "null")
+_SUMMARY_ROWS = ("total", "sum", "mean", "average", "median", "sd")
 _LOGMAR_RANGE = (-0.6, 3.0)
 
 
@@ -64,6 +65,9 @@ def read_study(path: str | PathLike[str], *, simulated: bool = False) -> StudyDa
 def _entries(table: Table) -> list[Sitting]:
     """Each row as a sitting of its own. Without a visit column, the age tells visits apart."""
     children = table.texts(next(name for name in _CHILD_COLUMNS if name in table), required=True)
+    for row, child in enumerate(children):
+        if child.casefold() in _SUMMARY_ROWS:
+            raise table.error(row, f'"{child}" looks like a summary, not a child. Delete the row.')
     ages_months = [None if math.isnan(age) else age for age in table.numbers("age_months").tolist()]
     visits = table.texts("visit") if "visit" in table else [str(age) for age in ages_months]
     eyes = _words(table, "eye", _EYES)

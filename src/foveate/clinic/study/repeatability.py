@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from foveate.clinic.records import DAYS_A_MONTH
 from foveate.clinic.study.intervals import (
     Z_95,
     Estimate,
@@ -19,7 +20,6 @@ from foveate.clinic.study.intervals import (
 from foveate.clinic.study.observations import Score, Sitting, grouped, within_an_octave
 
 _RETEST_MONTHS = 0.5  # over longer, an infant's acuity really changes
-_DAYS_A_MONTH = 365.25 / 12
 _ROUNDING_MONTHS = 0.01
 
 
@@ -40,7 +40,7 @@ class Repeatability:
 
 
 def repeatability(sittings: Sequence[Sitting], retest_days: float | None) -> Repeatability | None:
-    months = _RETEST_MONTHS if retest_days is None else retest_days / _DAYS_A_MONTH
+    months = _RETEST_MONTHS if retest_days is None else retest_days / DAYS_A_MONTH
     series = list(_series(sittings, months))
     retests = [(child, pair) for child, exams in series for pair in pairwise(exams)]
     pairs = tuple(pair for _, pair in retests)

@@ -1,0 +1,69 @@
+"""Study statistics and exports."""
+
+import itertools
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from benchmarks.harness import Case, command
+from foveate.acuity.exam import AcuityExam
+from foveate.clinic.export.bids import write_bids
+from foveate.clinic.export.redcap import write_redcap
+from foveate.clinic.selection import select_visits
+from foveate.clinic.store import Store
+from foveate.clinic.study.analysis import analyze_study
+from foveate.clinic.study.from_store import stored_study
+from foveate.clinic.study.from_table import read_study
+from foveate.core.display import Display
+from foveate.formats.fov import save
+from foveate.sim.children import child
+from foveate.workflows.acuity import sit
+from foveate.workflows.visits import analysis_of
+from tests.clinic.study.cohort import write_cohort
+
+DISPLAY = Display(3840, 2160, 597, 650)
+
+
+def cases(scratch: Path) -> Iterator[Case]:
+    tables = [write_cohort(scratch / f"{n}.csv", n) for n in (100, 1000)]
+    stores = [filled_store(scratch / f"store{n}", n) for n in (20, 200)]
+    folders = (scratch / f"bids{number}" for number in itertools.count())
+    csv, page = scratch / "out.csv", scratch / "out.html"
+
+    def export(store: Store, kind: str, out: Path) -> object:
+        return command("export", "--data", store.folder, "--format", kind, "--out", out)()
+
+    on_tables = {
+        ("Study", "Python"): lambda table: analyze_study(read_study(table)),
+        ("Study", "command"): lambda table: command("study", table)(),
+        ("Study report", "command"): lambda table: command("study", table, "--report", page)(),
+    }
+    on_stores = {
+        ("Study", "Python"): lambda store: analyze_study(stored_study(select_visits(store))),
+        ("CSV export", "Python"): lambda store: write_redcap(csv, select_visits(store)),
+        ("CSV export", "command"): lambda store: export(store, "csv", csv),
+        ("BIDS export", "Python"): lambda store: write_bids(next(folders), select_visits(store)),
+        ("BIDS export", "command"): lambda store: export(store, "bids", next(folders)),
+    }
+    for size, jobs, inputs in (
+        ("a table of 100 children", on_tables, tables),
+        ("a store of 20 children", on_stores, stores),
+    ):
+        for (feature, interface), job in jobs.items():
+            yield Case(f"{feature}, {size}", interface, *(partial(job, each) for each in inputs))
+
+
+def filled_store(folder: Path, n_children: int) -> Store:
+    """Each child has one visit, with a copy of the same exam for each eye."""
+    exam = AcuityExam(DISPLAY, age_months=12, seed=0, simulated=True)
+    sit(exam, child("infant", DISPLAY, logmar=0.7, seed=0))
+    store, analysis = Store(folder), analysis_of(exam.recording)
+    for _ in range(n_children):
+        named = store.add_child(date(2024, 1, 1), simulated=True)
+        visit = store.start_visit(named.id, day=date(2025, 1, 1))
+        for eye in ("right", "left"):
+            entered = store.register_exam(visit.id, exam.recording, eye=eye)
+            save(exam.recording, entered.path)
+            store.add_analysis(entered.id, analysis)
+    return store

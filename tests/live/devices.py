@@ -150,9 +150,11 @@ def fake_titta(clock, addresses=("tobii-prp://one",), rate_hz=120, delay_s=0.01)
                     "gaze_point_on_display_area_x": np.float32(0.25),
                     "gaze_point_on_display_area_y": np.float32(0.75),
                     "gaze_point_valid": valid,
-                    "gaze_origin_in_user_coordinates_z": np.float32(620 if valid else 0),
                     "gaze_origin_valid": valid,
                 }
+                for name, xyz_mm in (("point", (0, 172, 160)), ("origin", (0, -200, 656))):
+                    for axis, value_mm in zip("xyz", xyz_mm, strict=True):
+                        values[f"gaze_{name}_in_user_coordinates_{axis}"] = np.float32(value_mm)
                 samples |= {f"{eye}_{k}": np.full(len(stamps_us), v) for k, v in values.items()}
             return samples
 

@@ -18,7 +18,7 @@ Fields = dict[str, str]
 _WANTED = ("TIME", "POG_LEFT", "POG_RIGHT", "EYE_LEFT", "EYE_RIGHT", "DATA")
 # Not an XML parser: the server copies other clients' text into USER without escaping it.
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
-_READ_BYTES = 1 << 20
+_READ_BYTES = 1 << 16
 _MAX_LINE_BYTES = 1 << 16
 
 

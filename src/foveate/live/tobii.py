@@ -67,13 +67,15 @@ class Tobii:
         return addresses[0]
 
     def _eye(self, samples: Mapping[str, Any], eye: str) -> Floats:
-        point, origin = f"{eye}_gaze_point", f"{eye}_gaze_origin"
-        fractions = np.column_stack([samples[f"{point}_on_display_area_{axis}"] for axis in "xy"])
-        point_px = np.where(np.c_[samples[f"{point}_valid"]], fractions * self._size_px, np.nan)
-        z_mm = np.where(
-            samples[f"{origin}_valid"], samples[f"{origin}_in_user_coordinates_z"], np.nan
-        )
-        return np.column_stack([point_px, z_mm])
+        def vectors(name: str, space: str, axes: str) -> Floats:
+            values = np.column_stack([samples[f"{eye}_{name}_{space}_{axis}"] for axis in axes])
+            return np.where(np.c_[samples[f"{eye}_{name}_valid"]], values, np.nan)
+
+        point_px = vectors("gaze_point", "on_display_area", "xy") * self._size_px
+        # Not the eye's z, which runs along the tilted tracker's axis and overstates the distance.
+        point_mm = vectors("gaze_point", "in_user_coordinates", "xyz")
+        origin_mm = vectors("gaze_origin", "in_user_coordinates", "xyz")
+        return np.column_stack([point_px, np.linalg.norm(point_mm - origin_mm, axis=1)])
 
 
 def _gone(error: RuntimeError) -> SetupError:

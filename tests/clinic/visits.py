@@ -52,13 +52,13 @@ def acuity(eye, logmar=None, *, sd=0.04, outcome="measured"):
 
 
 def scan(both_s=0.0, off_s=0.0, *, left_focus="good", **overrides):
-    tally = Tally(both_s, off_s)
+    tally, eye = Tally(both_s, off_s), {"fixation": "central", "offset_deg": [0.1, -0.2]}
     outcome, findings = decide(tally, ["left"] * (left_focus == "poor"))
     result = {
         "outcome": outcome,
         "binocularity": tally.binocularity,
         "findings": plain(findings),
-        "eyes": {"right": {"focus": "good"}, "left": {"focus": left_focus}},
+        "eyes": {"right": eye | {"focus": "good"}, "left": eye | {"focus": left_focus}},
         "deviation_pd": 0.4,
         "tally": asdict(tally),
         "looked_s": tally.looked_s,

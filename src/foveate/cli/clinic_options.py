@@ -29,15 +29,22 @@ def parse_day(text: str) -> date:
         raise BadParameter(f'"{text}" is not a day: {error}.') from error
 
 
-def parse_number(text: str) -> float:
+def parse_cpd(text: str) -> float:
+    return _parse_number(text, "cycles/degree")
+
+
+def _parse_number(text: str, unit: str) -> float:
     """No score or gestation reaches a thousand, so a comma can only be a decimal one."""
-    return float(text.replace(",", "."))
+    try:
+        return float(text.replace(",", "."))
+    except ValueError as error:
+        raise BadParameter(f'"{text}" is not a number. Give it in {unit}.') from error
 
 
 def parse_weeks(text: str) -> float:
     if found := _WEEKS_AND_DAYS.fullmatch(text.strip()):
         return round(int(found[1]) + int(found[2]) / 7, 2)
-    return parse_number(text)
+    return _parse_number(text, "weeks")
 
 
 ChildId = Annotated[str, Argument(metavar="CHILD", help="The child's id.")]

@@ -88,8 +88,9 @@ def edit(
     changes = given(child_id=child, day=day, glasses=glasses, drops=drops, occluder=occluder)
     changes |= given(tester=tester, cooperation=cooperation, notes=notes)
     if finding:
-        kept = () if "none" in finding else store.visit(visit).signs
-        changes["signs"] = (*kept, *(sign for sign in finding if sign != "none"))
+        added = [sign for sign in finding if sign.lower() != "none"]
+        kept = store.visit(visit).signs if added == finding else ()
+        changes["signs"] = (*kept, *added)
     if diagnosis:
         changes["diagnosis"] = _DIAGNOSES[choice("diagnosis", diagnosis, _DIAGNOSES)]
     store.update_visit(visit, **changes)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from foveate.cli.clinic_options import VisitId, note, open_store, parse_number, print_rows
+from foveate.cli.clinic_options import VisitId, note, open_store, parse_cpd, print_rows
 from foveate.cli.gaze_options import DisplayFile, FieldsFile, MappingFile, RecordingName, TrialsFile
 from foveate.cli.options import Data
 from foveate.cli.output import for_each_file
@@ -53,7 +53,7 @@ def card(
     eye: Annotated[str, Argument(metavar=_EYES)],
     cpd: Annotated[
         float | None,
-        Option(parser=parse_number, metavar="N", help="The finest card seen, in cycles/degree."),
+        Option(parser=parse_cpd, metavar="N", help="The finest card seen, in cycles/degree."),
     ] = None,
     outcome: Annotated[
         str, Option(metavar="measured|at_least|below_range|untestable")

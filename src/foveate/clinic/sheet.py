@@ -51,6 +51,9 @@ def exam_rows(exam: Exam) -> Iterator[Row]:
     if exam.kind == "acuity":
         yield "Screen", wording.screen_text(exam)
         yield "Method", wording.method_text(exam)
+    else:
+        for side, eye in exam.latest.result["eyes"].items():
+            yield EYE_NAMES[side], wording.scanned_eye_text(eye)
     for finding in exam.latest.result["findings"]:
         yield "Remark", finding["message"]
 

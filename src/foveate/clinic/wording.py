@@ -1,7 +1,8 @@
 """A visit's results and conditions in a clinician's words, for the report and the terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean
+from typing import Any
 
 from foveate.acuity.result import EYE_NAMES
 from foveate.clinic.evidence import Difference, EyeEvidence
@@ -19,6 +20,7 @@ _WITHOUT_NUMBER = {
     "untestable": "untestable",
     "below_range": "no response to the coarsest grating",
 }
+_FIXATIONS = {"central": "mostly on the target", "off": "mostly away", "no_signal": "no signal"}
 _NOT_WATCHED = ("unwatched", "peeked", "void")
 
 
@@ -120,6 +122,17 @@ def exam_quality_text(exam: Exam) -> str:
     return ", ".join(parts)
 
 
+def scanned_eye_text(eye: Mapping[str, Any]) -> str:
+    parts = [_FIXATIONS[eye["fixation"]]]
+    if eye["offset_deg"]:
+        x_deg, y_deg = eye["offset_deg"]
+        across = f"{abs(x_deg):.1f}° to the child's {'right' if x_deg > 0 else 'left'}"
+        parts.append(f"pointing {across} and {abs(y_deg):.1f}° {'up' if y_deg > 0 else 'down'}")
+    if eye["focus"]:
+        parts.append(f"focus {eye['focus']}")
+    return ", ".join(parts)
+
+
 def _score_text(outcome: str, cpd: float | None) -> str:
     if cpd is None:
         return _WITHOUT_NUMBER[outcome]
@@ -137,7 +150,9 @@ def _eye_text(evidence: EyeEvidence, below_norm: float | None) -> str:
     text += f", {evidence.logmar:.2f} logMAR"
     if evidence.n_exams > 1:
         text += f", from {evidence.n_exams} exams"
-    return text if below_norm is None else f"{text}; chance below the norm {percent(below_norm)}"
+    if below_norm is None:
+        return text
+    return f"{text}; {percent(below_norm)} likely below the norm"
 
 
 def _difference_text(gap: Difference | None) -> str:
@@ -146,7 +161,7 @@ def _difference_text(gap: Difference | None) -> str:
     if not gap.measurable:
         return "not measurable: an eye saw the finest grating that the screen could show"
     poorer = f", {gap.poorer_eye} eye poorer" if round(gap.octaves, 1) else ""
-    return f"{gap.octaves:.1f} octaves{poorer}; chance beyond the limit {percent(gap.probability)}"
+    return f"{gap.octaves:.1f} octaves{poorer}; {percent(gap.probability)} likely beyond the limit"
 
 
 def _scan_rows(scans: ScanEvidence | None) -> Iterator[Row]:

@@ -28,20 +28,28 @@
   box(inset: (right: 6mm, y: 2pt), baseline: 0pt)[#text(7.5pt, grey, label) \ #strong(typed(value))]
 }
 
-= #sheet.title
-#if sheet.simulated {
-  block(stroke: (dash: "dashed"), inset: 4pt, width: 100%, strong(sys.inputs.simulated_notice))
-}
-#identity
-#block(stroke: 1.5pt, inset: 8pt, width: 100%)[
-  #text(13pt, strong(sheet.headline))
-  #list(..sheet.reasons)
-  #text(8pt, sheet.caveats.join(" "))
+#let summary = [
+  = #sheet.title
+  #if sheet.simulated {
+    block(stroke: (dash: "dashed"), inset: 4pt, width: 100%, strong(sys.inputs.simulated_notice))
+  }
+  #identity
+  #block(stroke: 1.5pt, inset: 8pt, width: 100%)[
+    #text(13pt, strong(sheet.headline))
+    #list(..sheet.reasons)
+    #text(8pt, sheet.caveats.join(" "))
+  ]
+  #picture(sys.inputs.chart)
+  #labelled(sheet.results)
+  == How it was tested
+  #text(8pt, labelled(sheet.conditions))
 ]
-#picture(sys.inputs.chart)
-#labelled(sheet.results)
-== How it was tested
-#text(8pt, labelled(sheet.conditions))
+// A crowded summary shrinks, so that it is always one page.
+#layout(room => {
+  let whole = block(width: room.width, summary)
+  let fit = calc.min(1, 0.99 * room.height / measure(whole).height)
+  scale(fit * 100%, origin: top + left, reflow: true, whole)
+})
 
 #if sheet.details.len() > 0 [
   #pagebreak()

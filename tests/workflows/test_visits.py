@@ -1,0 +1,82 @@
+import subprocess
+import sys
+
+import pytest
+
+import foveate as fv
+from foveate.acuity.exam import AcuityExam
+from foveate.clinic.store import Store
+from foveate.sim.children import child
+from foveate.workflows.acuity import sit
+from foveate.workflows.recordings import analyze
+from foveate.workflows.screening import screen_visit
+from foveate.workflows.visits import add_recording, finish_exam, reanalyze, recover_exams
+
+DIES_MIDWAY = """
+import os, sys
+from foveate.clinic.store import Store
+from foveate.formats.fov import Journal, load
+store, recording = Store(sys.argv[1]), load(sys.argv[2])
+Journal(store.register_exam(1, recording).path, recording).sync()
+os._exit(9)
+"""
+
+
+@pytest.fixture(scope="module")
+def recording(display):
+    exam = AcuityExam(display, eye="right", seed=1)
+    sit(exam, child("adult", display, logmar=0.6, seed=1))
+    return exam.recording
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = Store(tmp_path / "data")
+    store.start_visit()
+    return store
+
+
+def test_a_stored_exam_gives_the_result_of_its_recording(store, recording):
+    exam = add_recording(store, 1, recording, eye="left")
+    expected = analyze(recording)
+    assert exam.latest.result == expected.to_dict() == analyze(fv.load(exam.path)).to_dict()
+    assert screen_visit(store, 1).eyes["left"].logmar == expected.logmar
+    assert [each.result for each in reanalyze(store, exam.id).analyses] == [expected.to_dict()] * 2
+
+
+def test_one_recording_cannot_count_twice(store, recording):
+    add_recording(store, 1, recording)
+    with pytest.raises(fv.InputError, match="cannot count twice"):
+        add_recording(store, 1, recording, eye="left")
+    assert len(store.visit(1).exams) == 1
+
+
+def test_a_live_exam_takes_its_settings_from_its_file(store, recording):
+    exam = store.register_exam(1, fv.Recording("acuity", {"eye": "right"}, ["t_s"]))
+    fv.save(recording, exam.path)
+    exam = finish_exam(store, exam.id)
+    assert (exam.finished, exam.settings) == (True, recording.settings)
+
+
+def test_an_exam_whose_process_died_is_found_and_analysed_once(store, recording, tmp_path):
+    fv.save(recording, tmp_path / "whole.fov")
+    subprocess.run([sys.executable, "-c", DIES_MIDWAY, store.folder, tmp_path / "whole.fov"])
+    assert store.exam(1).latest is None
+    (exam,) = recover_exams(store)
+    assert (exam.finished, exam.latest.outcome) == (False, "measured")
+    assert recover_exams(store) == []
+
+
+def test_an_unreadable_recording_does_not_stop_the_recovery(store, recording):
+    broken, whole = (store.register_exam(1, recording) for _ in range(2))
+    broken.path.touch()
+    fv.save(recording, whole.path)
+    assert [exam.id for exam in recover_exams(store)] == [whole.id]
+
+
+def test_only_an_exam_without_a_recording_is_dropped(store, recording):
+    unstarted, started = (store.register_exam(1, recording) for _ in range(2))
+    started.path.touch()
+    for exam in (unstarted, started):
+        store.drop_unstarted(exam.id)
+    assert store.visit(1).exams == (started,)

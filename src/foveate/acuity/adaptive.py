@@ -11,6 +11,7 @@ import numpy as np
 from foveate.acuity.dwell import Point, Zone, first_dwell, track_of
 from foveate.acuity.placement import places_for, shape_for
 from foveate.acuity.planned import AttractorKind, PlannedProtocol
+from foveate.acuity.planner import Planner
 from foveate.acuity.posterior import Side
 from foveate.acuity.record import Plan, Setup
 from foveate.acuity.scoring import score, target_zone
@@ -85,6 +86,8 @@ class AdaptiveProtocol(PlannedProtocol):
         if rewarding and stage.since_onset_s < preset.reward_s:
             return
         if stage.gaze_age_s == 0 and self._is_in_zone() and self._has_settled():
+            if stage.phase == "attention":
+                self._planner.note_reaction(stage.since_onset_s)
             self._start_trial()
         elif stage.elapsed_s - self._idle_since_s > _GIVE_UP_S:
             stage.note("gave_up")
@@ -127,20 +130,14 @@ class AdaptiveProtocol(PlannedProtocol):
         start_px = (self._zone.x_px, self._zone.y_px)
         logmar, role = planner.next_level()
         shape = shape_for(logmar, planner.growth, setup.preset, setup.display)
-        places = places_for(shape, start_px, setup.display)
-        by_side: dict[Side, list[Point]] = {
-            side: [place for place in places if (place[0] < start_px[0]) == (side == "left")]
-            for side in planner.seeing_sides
-        }
-        sides = [side for side, on_side in by_side.items() if on_side]
-        if len(places) < 2 or not sides:
+        places = _with_odds(places_for(shape, start_px, setup.display), start_px, planner)
+        if start_px != setup.display.centre_px and (not places or max(p[2] for p in places) > 0.7):
             return self._attract("attention", setup.display.centre_px)
-        side = planner.next_side(sides)
-        place = self._rng.choice(by_side[side])
+        ((x_px, y_px, _),) = self._rng.choices(places, [odds for *_, odds in places])
         cpd = None if role == "blank" else cpd_from_logmar(logmar)
-        patch = Patch(*place, shape.width_px, shape.height_px, cpd)
-        decoys = tuple(other for other in places if math.dist(other, place) > 2 * shape.zone_px[0])
-        plan = Plan(patch, side, role, start_px, self._offset_px, shape.zone_px, decoys)
+        patch = Patch(x_px, y_px, shape.width_px, shape.height_px, cpd)
+        side = _side_of(x_px, start_px)
+        plan = Plan(patch, side, role, start_px, self._offset_px, shape.zone_px, places)
         self._zone, self._wait_s = target_zone(plan), planner.wait_s
         stage.show("trial", patches=(patch,), plan=plan)
 
@@ -171,3 +168,20 @@ class AdaptiveProtocol(PlannedProtocol):
 
     def _is_in_zone(self) -> bool:
         return self._zone.reach(*self._gaze_px()) < 1
+
+
+def _side_of(x_px: float, start_px: Point) -> Side:
+    return "left" if x_px < start_px[0] else "right"
+
+
+def _with_odds(
+    places_px: list[Point], start_px: Point, planner: Planner
+) -> tuple[tuple[float, float, float], ...]:
+    """Each place that may be drawn, with its probability."""
+    by_side = planner.side_weights()
+    weights = [by_side.get(_side_of(x_px, start_px), 0) for x_px, _ in places_px]
+    return tuple(
+        (*place_px, weight / sum(weights))
+        for place_px, weight in zip(places_px, weights, strict=True)
+        if weight
+    )

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from foveate.core.arrays import Floats
+from foveate.core.arrays import Bools, Floats
 
 Point = tuple[float, float]
 _Value = TypeVar("_Value", float, Floats)
@@ -54,12 +54,18 @@ def track_of(rows: Floats, offset_px: Point) -> Track:
 
 def first_dwell(track: Track, zone: Zone, dwell_s: float) -> slice | None:
     """The samples of the first look that stayed in the zone for `dwell_s`."""
-    inside = zone.reach(track.x_px, track.y_px) < 1
-    total_s = np.where(inside, track.weight_s, -_LEAK * track.weight_s).cumsum()
-    held_s = total_s - np.minimum(np.minimum.accumulate(total_s), 0)
+    return first_dwells(track, zone.reach(track.x_px, track.y_px)[None] < 1, dwell_s)[0]
+
+
+def first_dwells(track: Track, inside: Bools, dwell_s: float) -> list[slice | None]:
+    """The same for several zones, given as (zones, samples): whether each sample is inside."""
+    total_s = np.where(inside, track.weight_s, -_LEAK * track.weight_s).cumsum(axis=1)
+    held_s = total_s - np.minimum(np.minimum.accumulate(total_s, axis=1), 0)
     # The slack lets three samples at 30 Hz count as 0.1 s despite rounding.
-    (reached,) = (held_s >= dwell_s - 1e-4).nonzero()
-    if not len(reached):
-        return None
-    (empty,) = ((held_s[: reached[0]] <= 0) & ~inside[: reached[0]]).nonzero()
-    return slice(int(empty[-1]) + 1 if len(empty) else 0, int(reached[0]) + 1)
+    reached = held_s >= dwell_s - 1e-4
+    looks: list[slice | None] = [None] * len(inside)
+    for index in reached.any(axis=1).nonzero()[0]:
+        end = int(reached[index].argmax())
+        (empty,) = ((held_s[index, :end] <= 0) & ~inside[index, :end]).nonzero()
+        looks[index] = slice(int(empty[-1]) + 1 if len(empty) else 0, end + 1)
+    return looks

@@ -41,7 +41,7 @@ class ObserverProtocol(PlannedProtocol):
             return
         display = self._setup.display
         logmar, role = self._planner.next_level()
-        side = self._planner.next_side(list(SIDES))
+        side = self._rng.choice(SIDES)  # a fair coin: any pattern would unmask the observer
         x_px, y_px = display.centre_px
         offset_px = round(_OFFSET_SHARE * display.width_px) * (-1 if side == "left" else 1)
         size_px = (

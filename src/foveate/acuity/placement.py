@@ -54,16 +54,16 @@ def shape_for(logmar: float, growth: float, preset: Preset, display: Display) ->
     px_per_deg = display.px_per_deg
     tallest_px = MAX_HEIGHT_SHARE * display.height_px
     stripes_px = _MIN_CYCLES * px_per_deg / cpd_from_logmar(logmar)
-    wanted_px = max(preset.patch_deg * px_per_deg * growth, stripes_px / 2.5)
+    wanted_px = max(preset.patch_deg * px_per_deg * growth, stripes_px / 3.2)
     eccentricity_px = min(
-        max(preset.eccentricity_deg * px_per_deg, wanted_px / _PATCH_SHARE),
+        max(preset.eccentricity_deg * px_per_deg, wanted_px / _PATCH_SHARE, stripes_px / 1.7),
         _MAX_ECCENTRICITY_SHARE * display.width_px,
     )
     width_px = min(wanted_px, _PATCH_SHARE * eccentricity_px, tallest_px)
     height_px = min(max(width_px, stripes_px), tallest_px)
     margin_px = preset.margin_deg * px_per_deg
     half_width_px = min(width_px / 2 + margin_px, _ZONE_SHARE * eccentricity_px)
-    zone_px = (half_width_px, half_width_px + 0.35 * (height_px - width_px))
+    zone_px = (half_width_px, half_width_px + 0.2 * (height_px - width_px))
     return Shape(round(width_px), round(height_px), eccentricity_px, zone_px)
 
 

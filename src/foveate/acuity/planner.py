@@ -5,36 +5,47 @@ import random
 
 import numpy as np
 
-from foveate.acuity.evidence import add_trial, build_posterior, stray_rates_hz, typical_latency_s
+from foveate.acuity.chance import log_odds_against_luck, stray_rates
+from foveate.acuity.evidence import add_trial, build_posterior, typical_latency_s
 from foveate.acuity.outcome import Scope, decide
 from foveate.acuity.placement import levels_logmar
 from foveate.acuity.posterior import SIDES, Side, information, seen_table
 from foveate.acuity.record import Role, Setup
+from foveate.acuity.result import Trial
 from foveate.acuity.scoring import Scored
 
 MAX_WAIT_S = 9.0
-_EASY_MARGIN_LOGMAR = 0.35
+_EASY_MARGIN_LOGMAR, _CLEAR_LOGMAR = 0.35, 0.2
 _EASY_EVERY, _BLANK_EVERY = 9, 16
 _MISSES_BEFORE_EASY = 4
 _MIN_TRIALS = 12
 _WAIT_PER_LATENCY = 2.0
-_FIRST_WAIT_PER_LATENCY = 3.5
+_SLOW_MARGIN = 1.6
 _WAIT_GROWTH, _SIZE_GROWTH, _MAX_STRUGGLE = 1.55, 1.15, 6
 _MISS_COST = 0.8  # a miss takes this much longer than a hit, as a share of a hit's time
 _STRAY_DRIFT = 1.5  # earlier trials are weighed again when the stray rate moves by this factor
 _SURELY_BLIND_SIDE = 0.8
 _MIRRORED_LOOKS = 4
 _MAX_PEEKS = 12
+_BELOW_RANGE_S = 90.0
 
 _OBSERVER_TRIALS, _OBSERVER_WIDTH_LOGMAR = 30, 0.3
-_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 20, 1000
+_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 20, 100
+_ODDS_AGAINST_LUCK = 50
 
 
 def scope_of(history: list[Scored], setup: Setup) -> Scope:
     """The screen's range at the distance where the child sat."""
     levels = levels_logmar(setup.display) + _distance_shift_logmar(history, setup)
     factor = _OBSERVER_BAYES_FACTOR if setup.observer else _GAZE_BAYES_FACTOR
-    return Scope(float(levels[0]), float(levels[-1]), factor)
+    return Scope(
+        float(levels[0]), float(levels[-1]), factor if beats_luck(history, setup) else math.inf
+    )
+
+
+def beats_luck(history: list[Scored], setup: Setup) -> bool:
+    # An observer's guess is a fair coin, which the posterior's own Bayes factor allows for.
+    return setup.observer or log_odds_against_luck(history) >= math.log(_ODDS_AGAINST_LUCK)
 
 
 def is_mirrored(history: list[Scored], setup: Setup) -> bool:
@@ -62,6 +73,8 @@ class Planner:
         self.history: list[Scored] = []
         self._rebuild()
         self._table = seen_table(self._posterior.prior, self._levels)
+        self._reactions_s: list[float] = []
+        self._beats_luck = False
         self._struggle = 0  # rises with misses on easy gratings, and falls with hits
 
     @property
@@ -71,27 +84,26 @@ class Planner:
 
     @property
     def wait_s(self) -> float:
-        # Until the child has hit twice, the latency is only the preset's guess.
-        ratio = _WAIT_PER_LATENCY if self._count("hit") >= 2 else _FIRST_WAIT_PER_LATENCY
-        usual_s = max(
-            ratio * typical_latency_s(self.belief, faint=True), self._setup.preset.min_wait_s
-        )
-        return min(usual_s * _WAIT_GROWTH**self._struggle, MAX_WAIT_S)
-
-    @property
-    def seeing_sides(self) -> list[Side]:
-        return [side for side in SIDES if self.belief.blind_side[side] < _SURELY_BLIND_SIDE]
+        latency_s = typical_latency_s(self.belief, faint=True, quantile=0.6)
+        wait_s = max(_WAIT_PER_LATENCY * latency_s, self._setup.preset.min_wait_s)
+        wait_s *= _WAIT_GROWTH**self._struggle
+        if not self._beats_luck:
+            # Slow is not blind: until the child has shown sight, allow for the slowest they may be.
+            slowest_s = typical_latency_s(self.belief, faint=True, quantile=0.92)
+            wait_s = max(wait_s, _SLOW_MARGIN * max(slowest_s, min(self._reactions_s, default=0)))
+        return min(wait_s, MAX_WAIT_S)
 
     def add(self, scored: Scored) -> None:
         trial = scored.trial
         if trial.counts:
-            self._track_struggle(scored)
+            self._track_struggle(trial)
         self.history.append(scored)
-        rates_hz = stray_rates_hz(self.history)
-        if any(rates_hz[side] > _STRAY_DRIFT * self._rates_hz[side] for side in SIDES):
+        self._beats_luck = beats_luck(self.history, self._setup)
+        rates = stray_rates(self.history)
+        if any(rates[side] > _STRAY_DRIFT * self._rates[side] for side in SIDES):
             self._rebuild()
         else:
-            add_trial(self._posterior, scored, self._setup, rates_hz)
+            add_trial(self._posterior, scored, self._setup, rates)
             self.belief = self._posterior.belief()
 
     def forget_last(self) -> None:
@@ -109,12 +121,18 @@ class Planner:
             wanted = self._most_informative_logmar(shift_logmar)
         return float(self._levels[np.abs(self._levels + shift_logmar - wanted).argmin()]), role
 
-    def next_side(self, on_offer: list[Side]) -> Side:
-        """At random, but the side that has had fewer trials is the likelier."""
-        if self._setup.observer:  # any pattern would unmask the observer
-            return self._rng.choice(on_offer)
-        counts = [sum(scored.side == side for scored in self.history) for side in on_offer]
-        return self._rng.choices(on_offer, [0.6 ** (n - min(counts)) for n in counts])[0]
+    def side_weights(self) -> dict[Side, float]:
+        """The side that has had fewer trials is the likelier, and a blind one is dropped."""
+        if self._beats_luck:
+            seeing = [side for side in SIDES if self.belief.blind_side[side] < _SURELY_BLIND_SIDE]
+            if len(seeing) == 1:
+                return {seeing[0]: 1}
+        lead = sum(1 if scored.side == "left" else -1 for scored in self.history)
+        return {"left": 0.8 ** min(max(lead, -3), 3), "right": 1}
+
+    def note_reaction(self, reaction_s: float) -> None:
+        """How long the child took to find an attention getter: a slow one needs longer waits."""
+        self._reactions_s = [*self._reactions_s[-2:], reaction_s]
 
     def is_finished(self, elapsed_s: float) -> bool:
         if is_mirrored(self.history, self._setup) or self._count("peeked") >= _MAX_PEEKS:
@@ -134,7 +152,8 @@ class Planner:
         if verdict.outcome == "at_least":
             return self.belief.below(scope.finest_logmar) > 0.97
         if verdict.outcome == "below_range":
-            return self.belief.below(scope.coarsest_logmar - 0.1) < 0.03
+            sighted = self.belief.below(scope.coarsest_logmar - _CLEAR_LOGMAR)
+            return sighted < 0.03 or elapsed_s > _BELOW_RANGE_S
         if verdict.interval_logmar is None:
             return False
         low, high = verdict.interval_logmar
@@ -167,16 +186,15 @@ class Planner:
         )
         return "easy" if since_easy >= _EASY_EVERY else "test"
 
-    def _track_struggle(self, scored: Scored) -> None:
-        trial = scored.trial
+    def _track_struggle(self, trial: Trial) -> None:
         if trial.response == "hit":
             # A late hit shows that the longer wait was needed.
             quick = trial.latency_s is None or trial.latency_s < 0.4 * self.wait_s
             self._struggle = self._struggle // 3 if quick else max(self._struggle - 1, 0)
         elif (
-            trial.role == "easy"
-            or self._count("hit") < 2
-            or self.belief.below(trial.logmar - 0.2) > 0.9
+            not self._count("hit")
+            or trial.logmar > self._levels[-1] - _CLEAR_LOGMAR
+            or self.belief.below(trial.logmar - _CLEAR_LOGMAR) > 0.8
         ):
             self._struggle = min(self._struggle + 1, _MAX_STRUGGLE)
 
@@ -184,6 +202,6 @@ class Planner:
         return sum(scored.trial.response == response for scored in self.history)
 
     def _rebuild(self) -> None:
-        self._rates_hz = stray_rates_hz(self.history)
+        self._rates = stray_rates(self.history)
         self._posterior = build_posterior(self.history, self._setup)
         self.belief = self._posterior.belief()

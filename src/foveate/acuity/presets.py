@@ -56,7 +56,7 @@ PRESETS = {
         min_wait_s=0.6,
         first_logmar=0.7,
         lapse_pmf=(0.5, 0.28, 0.13, 0.06, 0.03),
-        stop_widths=((20, 0.1), (25, 0.15), (28, 0.24), (45, 0.3), (150, 0.6)),
+        stop_widths=((20, 0.1), (24, 0.14), (27, 0.25), (40, 0.32), (150, 0.6)),
     ),
     # Cerebral visual impairment or nystagmus.
     "cvi": replace(

@@ -65,7 +65,8 @@ class Plan:
     start_px: Point  # where the child was looking
     offset_px: Point = (0.0, 0.0)  # the tracker's error, as it was known then
     zone_px: Point = (0.0, 0.0)  # half the width and height within which a look counts
-    decoys_px: tuple[Point, ...] = ()  # the other places where the patch might have been
+    # Every place where the patch might have gone, as (x_px, y_px, its probability).
+    places: tuple[tuple[float, float, float], ...] = ()
 
     @property
     def side(self) -> Side:
@@ -237,5 +238,5 @@ def _plan_from(data: Mapping[str, Any]) -> Plan:
         start_px=tuple(data["start_px"]),
         offset_px=tuple(data["offset_px"]),
         zone_px=tuple(data["zone_px"]),
-        decoys_px=tuple(map(tuple, data["decoys_px"])),
+        places=tuple(map(tuple, data["places"])),
     )

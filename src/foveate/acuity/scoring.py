@@ -1,11 +1,12 @@
 """What the child did in one trial. The live exam and the analysis both score trials here."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from foveate.acuity.dwell import Point, Track, Zone, first_dwell, track_of
+from foveate.acuity.dwell import Track, Zone, first_dwell, first_dwells, track_of
 from foveate.acuity.posterior import SIDES, Side
 from foveate.acuity.record import DISTANCE_COLUMN, EYE_COLUMNS, Plan, Setup, Showing
 from foveate.acuity.result import Response, Trial
@@ -16,8 +17,18 @@ _PEEK_S = 0.1  # a covered eye tracked for less than this is a tracker's glitch
 _WATCHED_SHARE = 0.6  # of a trial must pass before the child looks away
 _MIN_ON_SCREEN_SHARE = 0.2
 _DETOUR_S = 0.12
+_CLEAR_REACH = 4.0  # two radii from the target, squared
 _SCREEN_MARGIN_DEG = 2.0
 _PLAUSIBLE_DISTANCE = (0.2, 5.0)  # times the nominal one; anything else is in the wrong unit
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A look at one of the places where the patch might have been."""
+
+    t_s: float
+    right: bool
+    odds: float  # the chance of being right by luck
 
 
 @dataclass(frozen=True)
@@ -31,7 +42,9 @@ class Scored:
     watched_s: float = 0.0  # a look begun before this would have been noticed
     waited_s: float = 0.0
     mirrored: bool = False  # the look went to the target's mirror image
-    # In a trial without a hit: for each side, the looks at decoys and the seconds on offer.
+    zone_deg2: float = 0.0
+    visits: tuple[Visit, ...] = ()
+    # Where no grating was hit: each side's looks at decoys, and their area times their duration.
     strays: dict[Side, tuple[int, float]] = field(default_factory=dict)
 
 
@@ -100,50 +113,79 @@ def _score_gaze(trial: Trial, plan: Plan, track: Track, setup: Setup) -> Scored:
     dwell_s, zone = setup.preset.dwell_s, target_zone(plan)
     since_s, length_s = track.t_s - trial.start_s, max(trial.end_s - trial.start_s, 1e-9)
     trial = replace(trial, tracked_fraction=min(float(track.weight_s.sum()) / length_s, 1))
-    if look := first_dwell(track, zone, dwell_s):
-        before = slice(look.start)
-        arrival_s = (
-            float(since_s[look.start - 1]) if look.start else 0,
-            float(since_s[look.start]),
-        )
-        elsewhere = zone.at(plan.start_px).reach(track.x_px[before], track.y_px[before]) > 1
-        return Scored(
-            replace(trial, response="hit", latency_s=arrival_s[1]),
-            plan.side,
-            arrival_s,
-            direct=bool(track.weight_s[before][elsewhere].sum() < _DETOUR_S),
-        )
-
+    places = np.array(plan.places)
+    centred = zone.at((0, 0))
+    inside = centred.reach(track.x_px - places[:, :1], track.y_px - places[:, 1:2]) < 1
+    looks = first_dwells(track, inside, dwell_s)
+    from_target = zone.reach(places[:, 0], places[:, 1])
+    target = int(from_target.argmin())
+    # Gaze that is on the target as the track ends may be a look that was cut short.
     on_screen = _on_screen(track, setup.display)
+    (outside,) = (on_screen & ~inside[target]).nonzero()
+    watched_s = float(since_s[outside[-1]]) if len(outside) else 0.0
+    scored = Scored(
+        trial,
+        plan.side,
+        visits=tuple(_visits(track, looks, places, target, zone)),
+        zone_deg2=math.pi * math.prod(plan.zone_px) / setup.display.px_per_deg**2,
+    )
+    if not looks[target] or not trial.cpd:
+        # Only places clear of a grating are free of its pull. A blank trial has no such place.
+        decoys = np.flatnonzero(from_target > (_CLEAR_REACH if trial.cpd else -1))
+        spans_s = [since_s[look.start] if look else watched_s for look in looks]
+        on_left = places[:, 0] < plan.start_px[0]
+        for side, on_side in zip(SIDES, (on_left, ~on_left), strict=True):
+            chosen = decoys[on_side[decoys]]
+            exposure = scored.zone_deg2 * sum(spans_s[index] for index in chosen)
+            scored.strays[side] = sum(looks[index] is not None for index in chosen), float(exposure)
+    if look := looks[target]:
+        return _as_hit(scored, look, track, zone.at(plan.start_px))
+
     last_s = float(since_s[on_screen][-1]) if on_screen.any() else 0.0
     watched = (
         last_s >= _WATCHED_SHARE * length_s
         and track.weight_s[on_screen].sum() >= _MIN_ON_SCREEN_SHARE * length_s
     )
-    # Gaze that is on the target as the track ends may be a look that was cut short.
-    (outside,) = (on_screen & (zone.reach(track.x_px, track.y_px) > 1)).nonzero()
-    watched_s = float(since_s[outside[-1]]) if len(outside) else 0.0
     mirror = zone.at((setup.display.width_px - zone.x_px, zone.y_px))
-    return Scored(
-        replace(trial, response="miss" if watched else "unwatched"),
-        plan.side,
+    return replace(
+        scored,
+        trial=replace(trial, response="miss" if watched else "unwatched"),
         watched_s=watched_s,
         waited_s=length_s,
         mirrored=mirror.reach(*plan.start_px) > 1
         and first_dwell(track, mirror, dwell_s) is not None,
-        strays={side: _strays(track, plan, side, dwell_s, watched_s) for side in SIDES},
     )
 
 
-def _strays(
-    track: Track, plan: Plan, side: Side, dwell_s: float, watched_s: float
-) -> tuple[int, float]:
-    def is_on_side(place_px: Point) -> bool:
-        return (place_px[0] < plan.start_px[0]) == (side == "left")
+def _as_hit(scored: Scored, look: slice, track: Track, start: Zone) -> Scored:
+    since_s, before = track.t_s - scored.trial.start_s, slice(look.start)
+    arrival_s = (float(since_s[look.start - 1]) if look.start else 0, float(since_s[look.start]))
+    elsewhere = start.reach(track.x_px[before], track.y_px[before]) > 1
+    return replace(
+        scored,
+        trial=replace(scored.trial, response="hit", latency_s=arrival_s[1]),
+        arrival_s=arrival_s,
+        direct=bool(track.weight_s[before][elsewhere].sum() < _DETOUR_S),
+    )
 
-    decoys = [target_zone(plan).at(place) for place in plan.decoys_px if is_on_side(place)]
-    looks = sum(first_dwell(track, decoy, dwell_s) is not None for decoy in decoys)
-    return looks, len(decoys) * watched_s
+
+def _visits(
+    track: Track, looks: list[slice | None], places: Floats, target: int, zone: Zone
+) -> Iterator[Visit]:
+    """The looks at places where the patch could still have been, up to the true one."""
+    possible = np.ones(len(places), dtype=bool)
+    for _, index, look in sorted((look.stop, i, look) for i, look in enumerate(looks) if look):
+        if not possible[index]:
+            continue
+        # Zones overlap, so a look can claim several places. Which must not depend on the truth.
+        landing = zone.at((float(track.x_px[look].mean()), float(track.y_px[look].mean())))
+        claimed = landing.reach(places[:, 0], places[:, 1]) <= 1
+        claimed |= [other is not None and other.stop == look.stop for other in looks]
+        odds = places[claimed & possible, 2].sum() / places[possible, 2].sum()
+        yield Visit(float(track.t_s[look.start]), bool(claimed[target]), float(odds))
+        if claimed[target]:
+            return
+        possible &= ~claimed
 
 
 def _on_screen(track: Track, display: Display) -> Bools:

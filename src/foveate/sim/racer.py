@@ -30,6 +30,8 @@ class Racer(Viewer):
     _correcting = False
 
     def _notice(self, frame: Frame) -> None:
+        if self._idle_s == math.inf:  # what held the eyes has gone
+            self._idle_s = self._t_s + self._lognormal(self.traits.fixation_s, 0.5)
         self._idle_s = max(self._idle_s, self._t_s + _ONSET_INHIBITION_S)
         self._seen, self._signal_s, self._correcting = None, math.inf, False
         if frame.patches and not self._absent:

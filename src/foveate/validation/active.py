@@ -14,6 +14,7 @@ from foveate.core.units import OCTAVE_LOGMAR, cpd_from_logmar
 _ECCENTRICITY_DEG, _DWELL_S, _WAIT_S, _N_TRIALS = 8.0, 0.167, 2.25, 18
 # Assumed: the description leaves these open.
 _FIRST_LOGMAR, _PATCH_DEG, _RADIUS_DEG, _REWARD_S, _LIMIT_S = 1.5, 5.0, 3.5, 2.0, 300.0
+_SCREEN_DEG = 50.0
 
 
 class Staircase:
@@ -22,6 +23,8 @@ class Staircase:
     def __init__(self, display: Display, seed: int) -> None:
         self._display, self._rng = display, random.Random(seed)
         self._finest, self._coarsest = levels_logmar(display)[[0, -1]].tolist()
+        # The layout shrinks on a screen that spans fewer degrees, as a far one does.
+        self._px_per_deg = min(display.px_per_deg, display.width_px / _SCREEN_DEG)
         self._level = _FIRST_LOGMAR
         self._n_trials = 0
         self.logmar: float | None = None
@@ -34,7 +37,7 @@ class Staircase:
 
     def feed(self, t_s: float, x_px: float, y_px: float) -> None:
         step_s, self.t_s = t_s - self.t_s, t_s
-        radius_px = _RADIUS_DEG * self._display.px_per_deg
+        radius_px = _RADIUS_DEG * self._px_per_deg
         self._held_s += step_s * (math.dist((x_px, y_px), self._place_px) < radius_px)
         hit, shown_s = self._held_s >= _DWELL_S, t_s - self._onset_s
         if self.frame.attractor:
@@ -50,14 +53,14 @@ class Staircase:
 
     def _show(self, reward_px: tuple[float, float] | None) -> None:
         place_px = reward_px or self._display.centre_px
-        size_px = _PATCH_DEG * self._display.px_per_deg
+        size_px = _PATCH_DEG * self._px_per_deg
         attractor = Attractor(*place_px, size_px, "reward" if reward_px else "attention")
         self._begin(Frame(0, attractor=attractor), place_px)
 
     def _show_grating(self) -> None:
         display = self._display
-        size_px = round(_PATCH_DEG * display.px_per_deg)
-        radius_px = _ECCENTRICITY_DEG * display.px_per_deg
+        size_px = round(_PATCH_DEG * self._px_per_deg)
+        radius_px = _ECCENTRICITY_DEG * self._px_per_deg
         places_px = [
             (
                 self._place_px[0] + radius_px * math.cos(a),

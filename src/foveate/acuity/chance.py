@@ -1,0 +1,58 @@
+"""How much of a child's looking is luck.
+
+Each patch goes to one of several places, drawn at random. The places not drawn are decoys. A
+child who sees nothing cannot tell them from the true one, whatever their habits of looking.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from foveate.acuity.posterior import SIDES, Side
+from foveate.acuity.scoring import Scored
+
+# Before any are measured: 0.6 stray looks in 10 s, at a zone of 40 square degrees.
+# ACTIVE found that 7% of its 2.25 s blank trials were hit.
+_PRIOR_STRAYS, _PRIOR_EXPOSURE_DEG2_S = 0.6, 400.0
+# A way of betting: the share staked, the finest grating bet on, and when the look must come.
+_STAKES = np.array([0.35, 0.8])
+_WINDOWS_S = np.array([[0, 0.5], [0, 0.9], [0.4, 1.6], [1.2, 3.2], [2.5, 10]])
+_CUTS_LOGMAR = np.array([-np.inf, 0.6, 1.2, 1.7, 2.05])
+
+
+def stray_rates(history: Sequence[Scored]) -> dict[Side, float]:
+    """Looks by chance for each second and square degree, erring on the high side."""
+
+    def rate(sides: Sequence[Side]) -> float:
+        counts = [scored.strays[side] for scored in history if scored.strays for side in sides]
+        looks = _PRIOR_STRAYS + sum(count for count, _ in counts)
+        exposure = _PRIOR_EXPOSURE_DEG2_S + sum(deg2_s for _, deg2_s in counts)
+        return (looks + 0.5 * math.sqrt(looks)) / exposure
+
+    pooled = rate(SIDES)
+    return {side: max(pooled, rate([side])) for side in SIDES}
+
+
+def log_odds_against_luck(history: Sequence[Scored]) -> float:
+    """A test of sight that assumes nothing about behaviour.
+
+    It bets, look by look, that the place looked at is the true one, at the odds with
+    which the places were drawn. A child who sees nothing multiplies the stake by k, at any point
+    of the exam, with a probability of at most 1/k.
+    """
+    bets = [
+        (scored.trial.logmar, visit.t_s - scored.trial.start_s, visit.right, visit.odds)
+        for scored in history
+        if scored.trial.cpd
+        for visit in scored.visits
+    ]
+    if not bets:
+        return 0.0
+    levels, latencies_s, right, odds = np.array(bets).T
+    log_returns = np.log(1 - _STAKES[:, None] + _STAKES[:, None] * right / odds)
+    coarse = levels >= _CUTS_LOGMAR[:, None]
+    timely = (latencies_s >= _WINDOWS_S[:, :1]) & (latencies_s <= _WINDOWS_S[:, 1:])
+    # The stake is split evenly over every way of betting.
+    totals = np.einsum("sv,cv,wv->scw", log_returns, coarse, timely)
+    return float(np.logaddexp.reduce(totals.ravel()) - math.log(totals.size))

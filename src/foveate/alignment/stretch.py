@@ -1,0 +1,122 @@
+"""From a few seconds of samples to their epochs. No stretch depends on another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foveate.alignment import gramatikov
+from foveate.alignment.angle import MismatchError, knows_direction
+from foveate.alignment.demodulation import MIN_CYCLES, Cycles, demodulate, line
+from foveate.alignment.detector import Light, read_light
+from foveate.alignment.epochs import (
+    EPOCH_S,
+    SPECTRUM_MULTIPLES,
+    Epochs,
+    Track,
+    blank_track,
+    describe_gaze,
+)
+from foveate.alignment.faults import check_channel, mismatch
+from foveate.alignment.fit import fit_eye
+from foveate.alignment.simple import chance_central, read_simple_light
+from foveate.core.arrays import Floats, Ints
+from foveate.core.findings import Finding
+from foveate.optics.instrument import EYES, Instrument
+
+_MISFIT = mismatch(
+    "The signal has a shape that no gaze can give. Check the fixed plate's retardance and axis, "
+    "the zero of the scan angle, and the direction in which the half-wave plate spins."
+)
+
+
+def measure(samples: Floats, instrument: Instrument, start_s: float = 0.0) -> Epochs:
+    """Measure both eyes in an unbroken run of (n, channels) samples."""
+    cycle_s = 2 / instrument.scan_hz
+    if len(samples) < MIN_CYCLES * cycle_s * instrument.sample_hz:
+        return _blank(np.zeros(1))
+    try:
+        cycles = demodulate(samples, instrument)
+    except MismatchError as error:
+        return replace(_blank(np.zeros(1)), findings=(mismatch(str(error)),))
+    firsts = np.arange(0, len(cycles.steady), max(1, round(EPOCH_S / cycle_s)))
+    blank = _blank(start_s + cycles.edges[[*firsts, -1]] / instrument.sample_hz)
+    eyes, spectra, powers = dict(blank.eyes), dict(blank.spectrum_sums), dict(blank.powers)
+    findings: list[Finding] = []
+    lengths_s = np.diff(cycles.edges) / instrument.sample_hz
+    for eye in EYES:
+        light = _read(samples, cycles, instrument, eye, findings)
+        if light is None or not light.present.any():
+            continue
+        track = _track(light, firsts, lengths_s, instrument, eye)
+        if track is None:
+            findings.append(_MISFIT)
+            continue
+        eyes[eye] = track
+        spectra[eye] = _spectrum_sum(light, lengths_s)
+        powers[eye] = gramatikov.spectral_powers(light.total, light.present, instrument)
+    return Epochs(blank.start_s, blank.length_s, eyes, spectra, powers, tuple(findings))
+
+
+def _blank(edges_s: Floats) -> Epochs:
+    return Epochs(
+        edges_s[:-1],
+        np.diff(edges_s),
+        eyes=dict.fromkeys(EYES, blank_track(len(edges_s) - 1)),
+        spectrum_sums=dict.fromkeys(EYES, np.zeros_like(SPECTRUM_MULTIPLES)),
+        powers=dict.fromkeys(EYES, gramatikov.NO_POWERS),
+    )
+
+
+def _read(
+    samples: Floats, cycles: Cycles, instrument: Instrument, eye: str, findings: list[Finding]
+) -> Light | None:
+    columns = instrument.detector_columns(eye)
+    sound = np.full(len(cycles.steady), bool(columns))
+    for column in columns:
+        flags, found = check_channel(samples[:, column], instrument.channels[column], cycles)
+        sound &= flags
+        findings.extend(found)
+    if not sound.any():
+        return None
+    read = read_simple_light if instrument.is_simple else read_light
+    light = read(cycles, instrument, eye, sound)
+    findings.extend(light.faults)
+    return light
+
+
+def _track(
+    light: Light, firsts: Ints, lengths_s: Floats, instrument: Instrument, eye: str
+) -> Track | None:
+    """None if the model does not fit."""
+    weights = light.present / light.variance
+    weight = np.add.reduceat(weights, firsts)
+    lines = np.add.reduceat(weights[:, None] * light.lines, firsts)
+    lines /= np.where(weight > 0, weight, 1)[:, None]
+    track = replace(
+        blank_track(len(firsts)),
+        signal_s=np.add.reduceat(light.present * lengths_s, firsts),
+        focus_sums=np.add.reduceat(light.present[:, None] * light.focus_sums, firsts),
+    )
+    if instrument.is_simple:
+        return replace(track, p_central=chance_central(lines, weight))
+    fit = fit_eye(lines, weight, instrument, eye)
+    if fit.misfit:
+        return None
+    directed = knows_direction(instrument)
+    # Most of what is known of the cornea is in the carrier's phase against the scan angle.
+    known = np.where(track.has_signal & directed, 1, np.nan)
+    return replace(
+        track,
+        **describe_gaze(fit.posterior, track.has_signal, directed=directed),
+        cornea_nm=known * fit.eye.cornea_nm,
+        cornea_fast_axis_deg=known * fit.eye.cornea_fast_axis_deg,
+    )
+
+
+def _spectrum_sum(light: Light, lengths_s: Floats) -> Floats:
+    """Power after coherent means of about half a second, which lower the noise floor."""
+    shown = light.total[:, [min(line(k), light.total.shape[1] - 1) for k in SPECTRUM_MULTIPLES]]
+    seconds = light.present * lengths_s
+    firsts = np.flatnonzero(np.diff(np.cumsum(lengths_s) // 0.5, prepend=-1))
+    sums = np.add.reduceat(seconds[:, None] * shown, firsts)
+    return np.asarray((abs(sums) ** 2).T @ (1 / (np.add.reduceat(seconds, firsts) + 1e-30)))

@@ -1,0 +1,111 @@
+"""The binocularity score, and the rule that turns it into pass, refer or retest."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+import numpy as np
+
+from foveate.alignment.epochs import Epochs
+from foveate.core.findings import Finding
+
+Outcome = Literal["pass", "refer", "retest"]
+
+PASS_SCORE = 0.6  # Loudon 2011
+MIN_LOOK_S = 1.0  # of both eyes on the target for a pass
+MIN_SQUINT_S = 0.7  # of one eye on it and the other surely off, for a referral
+_SURE_LOOK_S, _SURE_MARGIN = 1.5, 0.3
+_MAX_SILENT_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Seconds in which at least one eye was on the target, by what the other eye did."""
+
+    both_s: float = 0.0
+    other_off_s: float = 0.0
+    other_unsure_s: float = 0.0
+    other_silent_s: float = 0.0  # it gave no signal
+
+    @property
+    def looked_s(self) -> float:
+        return float(sum(astuple(self)))
+
+    @property
+    def binocularity(self) -> float | None:
+        """Of the time with at least one eye central, the share with both."""
+        return self.both_s / self.looked_s if self.looked_s else None
+
+
+def count(epochs: Epochs) -> Tally:
+    """Time with both eyes away is inattention, and counts for nothing."""
+    right, left = epochs.eyes["right"], epochs.eyes["left"]
+    both = right.central & left.central
+    one = right.central ^ left.central
+    off = one & (right.surely_off | left.surely_off)
+    silent = one & ~(right.has_signal & left.has_signal)
+    shared_s = np.minimum(right.signal_s, left.signal_s)
+    return Tally(
+        both_s=float(shared_s[both].sum()),
+        other_off_s=float(shared_s[off].sum()),
+        other_unsure_s=float(shared_s[one & ~off].sum()),
+        other_silent_s=float((right.signal_s + left.signal_s)[silent].sum()),
+    )
+
+
+def pool(tallies: Iterable[Tally]) -> Tally:
+    """The tally of several scans of one child."""
+    return Tally(*map(sum, zip(*map(astuple, tallies), strict=True)))
+
+
+def decide(tally: Tally, blurred: Collection[str] = ()) -> tuple[Outcome, tuple[Finding, ...]]:
+    """The outcome, and the reasons if it is not a pass. `blurred` names the eyes in poor focus."""
+    reasons = []
+    # Doubtful time is held against a pass, and is never held against the child.
+    compared_s = tally.looked_s - tally.other_silent_s
+    if tally.other_off_s >= max(MIN_SQUINT_S, (1 - PASS_SCORE) * compared_s):
+        reasons.append(
+            Finding(
+                "misaligned",
+                f"One eye was off the target for {tally.other_off_s:.1f} s of the "
+                f"{tally.looked_s:.1f} s that the child looked at it. Refer for an eye exam.",
+            )
+        )
+    if blurred and tally.looked_s >= MIN_LOOK_S:
+        whose = "Both eyes were" if len(blurred) > 1 else f"The {next(iter(blurred))} eye was"
+        reasons.append(Finding("poor_focus", f"{whose} out of focus. Refer for a refraction."))
+    if reasons:
+        return "refer", tuple(reasons)
+    if tally.both_s >= max(MIN_LOOK_S, PASS_SCORE * tally.looked_s):
+        return "pass", ()
+    return "retest", (_why_retest(tally),)
+
+
+def is_sure(tally: Tally) -> bool:
+    """Whether the score is too far from the pass mark for more looking to cross it."""
+    if tally.looked_s < _SURE_LOOK_S:
+        return False
+    margin = _SURE_MARGIN * math.sqrt(_SURE_LOOK_S / tally.looked_s)
+    at_best = 1 - tally.other_off_s / tally.looked_s
+    return tally.both_s / tally.looked_s > PASS_SCORE + margin or at_best < PASS_SCORE - margin
+
+
+def _why_retest(tally: Tally) -> Finding:
+    if tally.other_silent_s > _MAX_SILENT_SHARE * tally.looked_s:
+        return Finding(
+            "one_eye_no_signal",
+            "One eye gave no signal while the other looked at the target. Clear any hair or lid "
+            "from it, centre both eyes in the beam and scan again. If it happens again, refer.",
+        )
+    if tally.looked_s < MIN_LOOK_S:
+        return Finding(
+            "did_not_look",
+            f"The child looked at the target for {tally.looked_s:.1f} s, and a verdict needs "
+            f"at least {MIN_LOOK_S:g} s. Catch the child's attention and scan for longer.",
+        )
+    return Finding(
+        "unsure",
+        "The scan does not show clearly whether the eyes looked together. Dim the room, so that "
+        "the pupils widen, and scan for longer.",
+    )

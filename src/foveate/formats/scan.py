@@ -1,0 +1,133 @@
+"""Scanner recordings as WAV or CSV, read and written block by block."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from foveate.core.arrays import Floats
+from foveate.core.errors import InputError
+from foveate.core.findings import SIMULATED_NOTICE, Finding
+from foveate.formats.atomic import replacing
+from foveate.optics.instrument import UNUSED, Instrument
+
+_BLOCK_ROWS = 16_384
+_WAV_MARKS = (b"RIFF", b"RIFX", b"RF64")
+_SIMULATED_COLUMN = "simulated"
+
+
+@dataclass(frozen=True)
+class Scan:
+    """An open recording. `blocks()` yields (n, channels) arrays, in the instrument's order."""
+
+    blocks: Callable[[], Iterator[Floats]]
+    n_samples: int
+    simulated: bool
+    findings: tuple[Finding, ...] = ()
+
+
+def open_scan(path: str | PathLike[str], instrument: Instrument) -> Scan:
+    """Check a file against the instrument. A WAV file is never held in memory whole."""
+    file = Path(path)
+    if file.is_file():
+        with file.open("rb") as stream:
+            mark = stream.read(4)
+        if mark in _WAV_MARKS or (mark and file.suffix.lower() == ".wav"):
+            return _open_wav(file, instrument)
+    return _open_table(file, instrument)
+
+
+def write_scan(
+    path: str | PathLike[str],
+    instrument: Instrument,
+    blocks: Iterable[Floats],
+    *,
+    simulated: bool = False,
+) -> None:
+    """Write 32-bit float WAV or CSV, as the name says."""
+    write = {".wav": _write_wav, ".csv": _write_csv}.get(Path(path).suffix.lower())
+    if write is None:
+        raise InputError.at(path, "a scan is written as WAV or CSV. End its name in .wav or .csv.")
+    with replacing(path) as scratch:
+        write(scratch, instrument, blocks, simulated)
+
+
+def _open_wav(file: Path, instrument: Instrument) -> Scan:
+    try:
+        with soundfile.SoundFile(file) as sound:
+            n_samples, simulated = sound.frames, SIMULATED_NOTICE in sound.comment
+            _check_wav(file, sound, instrument)
+            # libsndfile reads what there is of a cut file, and says so only in its log.
+            is_cut = any(
+                line.startswith("data") and "should be" in line
+                for line in sound.extra_info.splitlines()
+            )
+    except soundfile.LibsndfileError as error:
+        raise InputError.at(
+            file, f"this is not a WAV file, or it is damaged. {error.error_string} Save it again."
+        ) from error
+    cut = Finding("cut_file", "The file is shorter than its header says. What is there was used.")
+    blocks = partial(soundfile.blocks, file, _BLOCK_ROWS, always_2d=True)
+    return Scan(blocks, n_samples, simulated, (cut,) if is_cut else ())
+
+
+def _check_wav(file: Path, sound: soundfile.SoundFile, instrument: Instrument) -> None:
+    if sound.channels != len(instrument.channels):
+        raise InputError.at(
+            file,
+            f"it has {sound.channels} channels, and the instrument has {len(instrument.channels)} "
+            f"({', '.join(instrument.channels)}). Use the instrument file that it was made with.",
+        )
+    if sound.samplerate != round(instrument.sample_hz):
+        raise InputError.at(
+            file,
+            f"it has {sound.samplerate} samples a second, and the instrument's sample_hz is "
+            f"{instrument.sample_hz:g}. Use the instrument file that it was made with.",
+        )
+    if sound.frames == 0:
+        raise InputError.at(file, "it holds no samples. Record it again.")
+
+
+def _open_table(file: Path, instrument: Instrument) -> Scan:
+    from foveate.formats.table import read_table  # polars is slow to load, and WAV needs none
+
+    spellings = [(name, name.replace("center", "centre")) for name in instrument.channels]
+    needs = [tuple(dict.fromkeys(names)) for names in spellings if not names[0].startswith(UNUSED)]
+    table = read_table(file, needs, samples=True)
+    samples = np.column_stack(
+        [table.numbers(name if name in table else other) for name, other in spellings]
+    )
+    simulated = bool(np.any(table.numbers(_SIMULATED_COLUMN) == 1))
+    n_blocks = -(-len(samples) // _BLOCK_ROWS)
+    return Scan(
+        lambda: iter(np.array_split(samples, n_blocks)), len(samples), simulated, table.findings
+    )
+
+
+def _write_wav(
+    file: Path, instrument: Instrument, blocks: Iterable[Floats], simulated: bool
+) -> None:
+    rate_hz, n_channels = round(instrument.sample_hz), len(instrument.channels)
+    # Integer samples would clip beyond 1, and the encoder runs to 720.
+    with (
+        file.open("wb") as stream,
+        soundfile.SoundFile(stream, "w", rate_hz, n_channels, "FLOAT", format="WAV") as sound,
+    ):
+        if simulated:
+            sound.comment = SIMULATED_NOTICE
+        for block in blocks:
+            sound.write(block)
+
+
+def _write_csv(
+    file: Path, instrument: Instrument, blocks: Iterable[Floats], simulated: bool
+) -> None:
+    names = [*instrument.channels, _SIMULATED_COLUMN] if simulated else instrument.channels
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        stream.write(",".join(names) + "\n")
+        for block in blocks:
+            np.savetxt(stream, block, "%.7g", ",", newline=",1\n" if simulated else "\n")

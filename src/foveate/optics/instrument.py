@@ -1,0 +1,87 @@
+"""A retinal birefringence scanner: its optics, its rates and its channels."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+from foveate.core.errors import InputError
+
+EYES = ("right", "left")
+ENCODER = "angle_deg"
+INDEX = "index"
+UNUSED = "unused"
+_DETECTORS = tuple(f"{eye}_{part}" for eye in EYES for part in ("center", "annulus"))
+_MAX_CHANNELS = 16
+_LIMITS = {
+    "scan_hz": (10, 500),
+    "sample_hz": (500, 200_000),
+    "wavelength_nm": (400, 1600),
+    "scan_radius_deg": (0.5, 3),
+    "hwp_ratio": (-4, 4),
+    "plate_retardance_deg": (0, 360),
+    "plate_fast_axis_deg": (-180, 360),
+    "min_focus_ratio": (1, 100),
+}
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """The wavelength, radius and spin ratio are published. The other defaults are assumed."""
+
+    scan_hz: float = 30.0
+    sample_hz: float = 3840.0
+    wavelength_nm: float = 785.0
+    scan_radius_deg: float = 1.5
+    hwp_ratio: float = 9 / 16  # 0 is the simple scanner, with no spinning plate
+    plate_retardance_deg: float = 74.0
+    plate_fast_axis_deg: float = 90.0
+    min_focus_ratio: float = 2.4  # centre over annulus: half of its value at best focus
+    channels: tuple[str, ...] = (*_DETECTORS, ENCODER)
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in _LIMITS.items():
+            value = getattr(self, name)
+            if not isinstance(value, Real) or not low <= float(value) <= high:
+                raise InputError(
+                    f"The instrument's {name} is {value!r}. "
+                    f"Give a number from {low} to {high}, and check its unit."
+                )
+            object.__setattr__(self, name, float(value))
+        names = (name.strip().lower().replace("centre", "center") for name in self.channels)
+        object.__setattr__(self, "channels", tuple(names))
+        _check_channels(self.channels)
+
+    @property
+    def is_simple(self) -> bool:
+        return self.hwp_ratio == 0
+
+    @property
+    def carrier(self) -> float:
+        """The carrier, as a multiple of the scan rate.
+
+        The plate turns polarisation by twice its angle, is passed twice, and light is squared.
+        """
+        return 8 * abs(self.hwp_ratio)
+
+    def detector_columns(self, eye: str) -> list[int]:
+        """Where an eye's centre and annulus are: both, the centre alone, or neither."""
+        names = (f"{eye}_center", f"{eye}_annulus")
+        return [self.channels.index(name) for name in names if name in self.channels]
+
+
+def _check_channels(channels: tuple[str, ...]) -> None:
+    known = (*_DETECTORS, ENCODER, INDEX)
+    if len(channels) > _MAX_CHANNELS:
+        raise InputError(f"An instrument can have at most {_MAX_CHANNELS} channels.")
+    for name in channels:
+        if name not in known and not name.startswith(UNUSED):
+            raise InputError(
+                f'"{name}" is not a channel. The channels are {", ".join(known)}. '
+                f"Call any others {UNUSED}_1, {UNUSED}_2 and so on."
+            )
+        if channels.count(name) > 1:
+            raise InputError(f'The channel "{name}" is listed twice. Name each channel once.')
+    for eye in EYES:
+        if f"{eye}_annulus" in channels and f"{eye}_center" not in channels:
+            raise InputError(f"The channels have {eye}_annulus but no {eye}_center. Add it.")
+    if not set(channels) & set(_DETECTORS):
+        raise InputError("The channels have no detector. Add right_center and left_center.")

@@ -131,13 +131,13 @@ def _from_rfts(
             f"{timed.n_fields}. Fit densities for this layout."
         )
     levels = [(cpd, t) for cpd, t in zip(timed.nominal_cpd, timed.trials, strict=True) if cpd]
-    belief = belief_from_rfts(timed.trials, setup, timed.n_fields, densities)
+    densities = densities or sturm.adult_densities(timed.n_fields)
     scope = _scope_of_levels(layout_of(recording).levels_cpd, levels)
+    belief = belief_from_rfts(timed.trials, setup, scope, densities)
     verdict = decide(belief, timed.trials, scope)
     if method == "sturm" and verdict.reason != "too_few_trials":
-        in_use = densities or sturm.adult_densities(timed.n_fields)
         no_number = verdict if verdict.logmar is None else Verdict("untestable", reason="at_chance")
-        verdict = by_sturm_rule(levels, in_use, false_alarm, belief, scope) or no_number
+        verdict = by_sturm_rule(levels, densities, false_alarm, belief, scope) or no_number
     estimate = _Estimate(timed.trials, belief, verdict, timed.favourite_side)
     return replace(estimate, verdict=_MIRRORED) if timed.mirrored else estimate
 

@@ -11,7 +11,7 @@ from foveate.core.errors import InputError
 N_BINS = 20
 MIN_FIT_TRIALS = 20
 _FLOOR = 1e-3  # no RFT is impossible
-_SMOOTHING_TRIALS = 10
+_SMOOTHING_TRIALS = 40
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,12 @@ from foveate.acuity.posterior import (
     Side,
     logistic,
 )
-from foveate.acuity.presets import prior_for
+from foveate.acuity.priors import prior_for
 from foveate.acuity.record import Setup
 from foveate.acuity.scoring import Scored
+from foveate.acuity.stimulus import finest_cpd
 from foveate.core.arrays import Floats
+from foveate.core.units import logmar_from_cpd
 
 # A looker's style: their median latency to an easy grating, and how much a faint one slows them.
 _LOG_LATENCIES, _SLOWINGS = (
@@ -42,11 +44,12 @@ _UNSURE_PMF = np.array([0.4, 0.25, 0.2, 0.15])
 
 
 def build_posterior(history: Sequence[Scored], setup: Setup) -> Posterior:
+    finest_logmar = logmar_from_cpd(finest_cpd(setup.display))
     if setup.observer:
-        prior = prior_for(setup.preset, setup.age_months, _UNSURE_PMF)
+        prior = prior_for(setup, finest_logmar, _UNSURE_PMF)
     else:
         styles = _latency_pmf(setup.preset.latency_s)
-        prior = prior_for(setup.preset, setup.age_months, styles, blind_side=_BLIND_SIDE)
+        prior = prior_for(setup, finest_logmar, styles, blind_side=_BLIND_SIDE)
     posterior, rates = Posterior(prior), stray_rates(history)
     for scored in history:
         add_trial(posterior, scored, setup, rates)

@@ -15,7 +15,7 @@ from foveate.core.units import cpd_from_logmar
 GROUND = 0.4  # dark enough that both patches show, and light enough that they do not flash
 _OFFSET_SHARE, _WIDTH_SHARE = 0.29, 0.36  # of the screen's width
 _BRIGHTNESS_JITTER = 0.012  # so that a panel's unevenness does not mark the grating
-_REWARD_S = 1.0
+_REWARD_S = 0.8
 _ATTRACTOR_GROWTH = 1.5
 
 

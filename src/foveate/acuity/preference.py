@@ -9,7 +9,7 @@ from foveate.acuity import sturm
 from foveate.acuity.densities import Densities, beta_bins, bin_of
 from foveate.acuity.outcome import Scope, Verdict, shows_sight
 from foveate.acuity.posterior import Belief, Evidence, Posterior
-from foveate.acuity.presets import prior_for
+from foveate.acuity.priors import prior_for
 from foveate.acuity.record import Setup
 from foveate.acuity.result import Trial
 from foveate.core.units import logmar_from_cpd
@@ -19,19 +19,19 @@ MIN_BAYES_FACTOR = 50
 _UNSEEN_CONCENTRATIONS = (0.2, 1.43, 4.0, 12.0)
 _PREFERENCES = (0.4, 0.63, 0.85)
 _SEEN_CONCENTRATIONS = (2.0, 8.0)
-_ADULT_SHARE = 0.4  # of the prior
+_POPULATION_SHARE = 0.4  # of the prior
 
 
 def belief_from_rfts(
-    trials: Sequence[Trial], setup: Setup, n_fields: int, densities: Densities | None
+    trials: Sequence[Trial], setup: Setup, scope: Scope, densities: Densities
 ) -> Belief:
-    """With no densities from the viewer's population, a family of them is weighed by the data."""
-    styles = [densities] if densities else [sturm.adult_densities(n_fields), *_family(n_fields)]
-    style_pmf = np.full(len(styles), (1 - _ADULT_SHARE) / max(len(styles) - 1, 1))
-    style_pmf[0] = _ADULT_SHARE
+    """The population's densities may not suit this viewer, so the data weigh others too."""
+    styles = [densities, *_family(densities.n_fields)]
+    style_pmf = np.full(len(styles), (1 - _POPULATION_SHARE) / (len(styles) - 1))
+    style_pmf[0] = _POPULATION_SHARE
     seen = np.array([style.seen for style in styles])
     unseen = np.array([style.unseen for style in styles])
-    posterior = Posterior(prior_for(setup.preset, setup.age_months, style_pmf))
+    posterior = Posterior(prior_for(setup, scope.finest_logmar, style_pmf))
     for trial in trials:
         if trial.counts and trial.rft is not None:
             index = bin_of(trial.rft)

@@ -1,11 +1,7 @@
-"""How the exam treats each kind of viewer, and what it assumes before the first trial."""
+"""How the exam treats each kind of viewer."""
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from foveate.acuity.posterior import LOGMAR_GRID, Prior
-from foveate.core.arrays import Floats
 from foveate.core.errors import InputError
 
 
@@ -24,10 +20,6 @@ class Preset:
     # The interval's width that ends the exam, by elapsed time: patience runs out as a child tires.
     stop_widths: tuple[tuple[float, float], ...]
 
-
-_SLOPES = np.array([0.025, 0.045, 0.075, 0.12])
-_SLOPE_PMF = np.array([0.25, 0.35, 0.27, 0.13])
-_LAPSES = np.array([0.02, 0.1, 0.2, 0.33, 0.52])
 
 _INFANT = Preset(
     eccentricity_deg=8.5,
@@ -76,11 +68,6 @@ PRESETS = {
 }
 
 _TODDLER_MONTHS, _ADULT_MONTHS = 18, 72
-# Rounded from card norms (Mayer 1995). They only say where to start looking.
-_AGES_MONTHS = (0, 4, 6, 12, 24, 36, 72)
-_TYPICAL_LOGMAR = (1.5, 1.05, 0.8, 0.7, 0.5, 0.35, 0.2)
-_TYPICAL_SD_LOGMAR = 0.35
-_FLAT_SHARE = 0.3  # of the prior ignores age, so that a poor eye is never ruled out
 
 
 def preset_name(name: str | None, age_months: float | None) -> str:
@@ -94,28 +81,3 @@ def preset_name(name: str | None, age_months: float | None) -> str:
     if age_months is None or _TODDLER_MONTHS <= age_months < _ADULT_MONTHS:
         return "toddler"
     return "infant" if age_months < _TODDLER_MONTHS else "adult"
-
-
-def prior_for(
-    preset: Preset, age_months: float | None, style_pmf: Floats, *, blind_side: float = 0.0
-) -> Prior:
-    return Prior(
-        thresholds=LOGMAR_GRID,
-        threshold_pmf=_threshold_pmf(age_months),
-        slopes=_SLOPES,
-        slope_pmf=_SLOPE_PMF,
-        lapses=_LAPSES,
-        lapse_pmf=np.array(preset.lapse_pmf),
-        style_pmf=style_pmf,
-        blind_side=blind_side,
-    )
-
-
-def _threshold_pmf(age_months: float | None) -> Floats:
-    flat = np.full(len(LOGMAR_GRID), 1 / len(LOGMAR_GRID))
-    if age_months is None:
-        return flat
-    typical_logmar = np.interp(age_months, _AGES_MONTHS, _TYPICAL_LOGMAR)
-    bump = np.exp(-0.5 * ((LOGMAR_GRID - typical_logmar) / _TYPICAL_SD_LOGMAR) ** 2)
-    pmf: Floats = _FLAT_SHARE * flat + (1 - _FLAT_SHARE) * bump / bump.sum()
-    return pmf

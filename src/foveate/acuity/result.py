@@ -79,3 +79,13 @@ class AcuityResult:
             return f"{eye}: {level})."
         low, high = self.interval_logmar
         return f"{eye}: {level}, 95% interval {low:.2f} to {high:.2f})."
+
+    def basis(self) -> str:
+        """What the result rests on, in a sentence."""
+        watched = sum(trial.counts for trial in self.trials)
+        method = "the paper's detector" if self.method == "sturm" else "a Bayesian estimate"
+        place = f", {self.eccentricity_deg:.1f}° off centre" if self.eccentricity_deg else ""
+        return (
+            f"{watched} watched gratings in {len(self.trials)} trials and {self.duration_s:.0f} s"
+            f"{place}, by {method}."
+        )

@@ -1,10 +1,12 @@
 """Puts the commands together, and turns a user's error into exit code 2."""
 
+import io
 import sys
 
 import typer
 
-from foveate.cli import child, store, visit
+from foveate.cli import acuity, child, gaze, store, validate_acuity, visit
+from foveate.cli.batch import batch
 from foveate.cli.check import check
 from foveate.cli.demo import demo
 from foveate.cli.export import export
@@ -23,8 +25,12 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(serve)
+app.add_typer(acuity.app, name="acuity")
+app.add_typer(gaze.app, name="gaze")
+app.command()(batch)
 validate = typer.Typer(help="Score the methods on simulated children.", no_args_is_help=True)
 app.add_typer(validate, name="validate")
+validate.command()(validate_acuity.acuity)
 validate.command()(screening)
 app.add_typer(child.app, name="child")
 app.add_typer(visit.app, name="visit")
@@ -35,6 +41,9 @@ app.command()(study)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows cannot otherwise hold a name
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="foveate")
     except (FoveateError, OSError) as error:

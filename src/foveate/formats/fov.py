@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+import zlib
+from collections.abc import Iterator
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
@@ -19,9 +21,9 @@ _BLOCK_ROWS = 65_536
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE exam (kind TEXT NOT NULL, settings TEXT NOT NULL, columns TEXT NOT NULL);
-CREATE TABLE samples (id INTEGER PRIMARY KEY, block BLOB NOT NULL);
-CREATE TABLE events (id INTEGER PRIMARY KEY, t_s REAL, kind TEXT NOT NULL, data TEXT NOT NULL);
+CREATE TABLE exam (id INTEGER PRIMARY KEY, data BLOB NOT NULL, crc INTEGER NOT NULL);
+CREATE TABLE samples (id INTEGER PRIMARY KEY, data BLOB NOT NULL, crc INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY, data BLOB NOT NULL, crc INTEGER NOT NULL);
 """
 
 
@@ -36,8 +38,8 @@ class Journal:
         try:
             self._db = sqlite3.connect(self.path, check_same_thread=False)
             self._db.executescript(f"BEGIN; {_SCHEMA}")
-            row = (recording.kind, json.dumps(recording.settings), json.dumps(recording.columns))
-            self._db.execute("INSERT INTO exam VALUES (?, ?, ?)", row)
+            exam = {name: getattr(recording, name) for name in ("kind", "settings", "columns")}
+            self._append("exam", json.dumps(exam).encode())
             self._db.commit()
         except sqlite3.Error as error:
             raise self._write_failed(error) from error
@@ -50,13 +52,9 @@ class Journal:
             with self._db:
                 for start in range(self._n_samples, n_samples, _BLOCK_ROWS):
                     block = recording.samples(start, min(start + _BLOCK_ROWS, n_samples))
-                    self._db.execute(
-                        "INSERT INTO samples (block) VALUES (?)", (block.astype("<f8").tobytes(),)
-                    )
-                self._db.executemany(
-                    "INSERT INTO events (t_s, kind, data) VALUES (?, ?, ?)",
-                    [(event.t_s, event.kind, json.dumps(event.data)) for event in events],
-                )
+                    self._append("samples", block.astype("<f8").tobytes())
+                for event in events:
+                    self._append("events", json.dumps(vars(event)).encode())
         except sqlite3.Error as error:
             raise self._write_failed(error) from error
         self._n_samples = n_samples
@@ -64,6 +62,10 @@ class Journal:
 
     def close(self) -> None:
         self._db.close()
+
+    def _append(self, table: str, data: bytes) -> None:
+        # SQLite has no checksums, and a damaged sample would change a result silently.
+        self._db.execute(f"INSERT INTO {table} (data, crc) VALUES (?, ?)", (data, zlib.crc32(data)))
 
     def _write_failed(self, error: sqlite3.Error) -> SetupError:
         return SetupError(
@@ -76,6 +78,10 @@ def save(recording: Recording, path: str | PathLike[str]) -> None:
     """Write a recording to a .fov file, replacing any file of that name."""
     with replacing(path) as scratch, closing(Journal(scratch, recording)) as journal:
         journal.sync()
+
+
+def is_recording(path: Path) -> bool:
+    return path.suffix.lower() == ".fov"
 
 
 def load(path: str | PathLike[str]) -> Recording:
@@ -112,10 +118,17 @@ def _check_version(db: sqlite3.Connection, file: Path) -> None:
 
 def _read(db: sqlite3.Connection) -> Recording:
     db.execute("BEGIN")  # one snapshot, even while a live exam is writing
-    kind, settings, columns = db.execute("SELECT kind, settings, columns FROM exam").fetchone()
-    recording = Recording(kind, dict(json.loads(settings)), json.loads(columns))
-    for (block,) in db.execute("SELECT block FROM samples ORDER BY id"):
+    (exam,) = _checked(db, "exam")
+    recording = Recording(**json.loads(exam))
+    for block in _checked(db, "samples"):
         recording.add_samples(np.frombuffer(block, "<f8").reshape(-1, len(recording.columns)))
-    for t_s, event_kind, data in db.execute("SELECT t_s, kind, data FROM events ORDER BY id"):
-        recording.events.append(Event(t_s, event_kind, json.loads(data)))
+    recording.events.extend(Event(**json.loads(event)) for event in _checked(db, "events"))
     return recording
+
+
+def _checked(db: sqlite3.Connection, table: str) -> Iterator[bytes]:
+    rows = db.execute(f"SELECT id, data, crc FROM {table} ORDER BY id")
+    for expected_id, (row_id, data, crc) in enumerate(rows, start=1):
+        if row_id != expected_id or zlib.crc32(data) != crc:
+            raise ValueError(f"row {expected_id} of its {table} fails its check")
+        yield data

@@ -1,4 +1,4 @@
-"""Acuity jobs that the command line, the console and the validation share."""
+"""A simulated viewer sits an acuity exam."""
 
 from typing import Protocol
 

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from foveate.core.errors import SetupError
+from foveate.core.errors import InputError, SetupError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_CONNECT_S = 10
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Workers:
     jobs: int = -1  # every core
     dask_address: str | None = None
     on_progress: Callable[[int, int], None] | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs == 0 or self.jobs < -1:
+            raise InputError(f"--jobs is {self.jobs}. Give 1 or more, or -1 for every core.")
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """The results, in the order of the items."""
@@ -43,5 +48,11 @@ class Workers:
             from distributed import Client
         except ImportError as error:
             raise SetupError('A Dask cluster needs an extra: pip install ".[dask]".') from error
-        with Client(self.dask_address), joblib.parallel_config(backend="dask"):
+        try:
+            client = Client(self.dask_address, timeout=_CONNECT_S)
+        except (OSError, ValueError) as error:
+            raise SetupError(
+                f"No Dask scheduler answers at {self.dask_address}. Check that it is running."
+            ) from error
+        with client, joblib.parallel_config(backend="dask"):
             yield

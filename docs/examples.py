@@ -1,0 +1,69 @@
+"""Writes the simulated files that the manual's examples use: python docs/examples.py FOLDER."""
+
+import random
+import sys
+from pathlib import Path
+
+import foveate as fv
+from foveate.acuity.record import gaze_of, trials_of
+from foveate.acuity.sturm_protocol import reference_trials
+from foveate.core.plain import plain
+from foveate.core.units import logmar_from_cpd
+from foveate.formats.spreadsheet import write_csv
+from foveate.sim.children import child
+from foveate.workflows.acuity import sit
+
+DISPLAY = fv.Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=650)
+VIEWERS_LOGMAR = (0.45, 0.6, 0.75, 0.55, 0.85, 0.7)
+
+
+def write_experiment(gaze_path: Path, trials_path: Path, logmar: float, seed: int) -> None:
+    """A plain gaze table and its trials, as a lab's own script might save them."""
+    exam = fv.AcuityExam(DISPLAY, "sturm", seed=seed)
+    sit(exam, child("adult", DISPLAY, logmar=logmar, seed=seed, rate_hz=30))
+    gaze = gaze_of(exam.recording)
+    samples = zip(gaze.t_s.round(4), gaze.x_px.round(1), gaze.y_px.round(1), strict=True)
+    columns = ("time_s", "x_px", "y_px")
+    write_csv(gaze_path, columns, [dict(zip(columns, plain(row), strict=True)) for row in samples])
+    write_csv(trials_path, ("start_s", "end_s", "target", "cpd"), plain(trials_of(exam.recording)))
+
+
+def write_answers(path: Path, logmar: float, seed: int) -> None:
+    rng, rows = random.Random(seed), []
+    for _, plan in reference_trials(DISPLAY, seed):
+        seen = logmar_from_cpd(plan.patch.cpd) > logmar
+        guess = rng.choice(["top_left", "top_right", "bottom_left", "bottom_right"])
+        answer = plan.target if seen else guess
+        rows.append({"cpd": plan.patch.cpd, "target": plan.target, "answer": answer})
+    write_csv(path, ("cpd", "target", "answer"), rows)
+
+
+def write_examples(folder: Path) -> None:
+    recordings = folder / "recordings"
+    recordings.mkdir(parents=True, exist_ok=True)
+    lines = (f"{name} = {value:g}\n" for name, value in plain(DISPLAY).items())
+    (folder / "display.toml").write_text("".join(lines), encoding="utf-8")
+    write_experiment(folder / "gaze.csv", folder / "trials.csv", 0.6, seed=0)
+    write_answers(folder / "answers.csv", 0.6, seed=0)
+
+    manifest, viewers = [], []
+    (folder / "answers").mkdir(exist_ok=True)
+    for seed, logmar in enumerate(VIEWERS_LOGMAR, start=1):
+        name = f"p{seed:02}"
+        file, trials = f"recordings/{name}.csv", f"recordings/{name}.trials.csv"
+        write_experiment(folder / file, folder / trials, logmar, seed)
+        write_answers(folder / f"answers/{name}.csv", logmar, seed)
+        viewers.append({"file": file, "trials": trials, "answers": f"answers/{name}.csv"})
+        card = {"child": name, "eye": "both", "card_logmar": round(logmar + 0.05, 1)}
+        manifest.append({"file": f"{name}.csv", "trials": f"{name}.trials.csv", **card})
+    write_csv(recordings / "manifest.csv", list(manifest[0]), manifest)
+    write_csv(folder / "viewers.csv", list(viewers[0]), viewers)
+
+    for seed, eye in enumerate(("right", "left")):
+        exam = fv.AcuityExam(DISPLAY, eye=eye, age_months=9, seed=seed, simulated=True)
+        sit(exam, child("infant", DISPLAY, logmar=0.7, seed=seed))
+        fv.save(exam.recording, folder / f"{eye}-eye.fov")
+
+
+if __name__ == "__main__":
+    write_examples(Path(sys.argv[1]))

@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import timedelta
 from statistics import NormalDist
 
@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foveate.acuity.advice import side_bias
 from foveate.clinic.criteria import Criteria
 from foveate.clinic.records import SIGNS, Child
 from foveate.clinic.screening import screen
@@ -42,6 +43,12 @@ def test_a_pass_says_what_it_does_not_cover():
     assert "Not tested: alignment, focus" in caveats
     assert "does not exclude amblyopia or eye disease" in caveats
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["verdict"] == "pass"
+
+
+def test_a_pass_carries_an_exams_warning():
+    left = acuity("left", 0.6, findings=[asdict(side_bias("right"))])
+    found = screen(visit(acuity("right", 0.6), left), DEFAULTS)
+    assert f"Exam 2: {side_bias('right').message}" in found.caveats
 
 
 def test_the_probabilities_are_the_closed_forms():
@@ -83,6 +90,8 @@ def test_the_probabilities_are_the_closed_forms():
         ([*good_eyes(), scan(0, 1), scan(9)], "refer", "misaligned"),
         ([*good_eyes(), scan(3, left_focus="poor")], "refer", "poor_focus"),
         ([*good_eyes(), scan(0.2, left_focus="poor")], "retest", "scan_undecided"),
+        ([*good_eyes(), scan(silent_s=3)], "retest", "scan_undecided"),
+        ([*good_eyes(), scan(silent_s=3), scan(silent_s=3)], "refer", "one_eye_no_signal"),
         ([*good_eyes(), scan(0.6)], "retest", "scan_undecided"),
         ([*good_eyes(), scan(0.6), scan(0.6)], "pass", "aligned"),
         ([*good_eyes(), scan(0, 0.4), scan(0, 0.4)], "refer", "misaligned"),

@@ -26,7 +26,7 @@ SETTINGS = {
 }
 
 
-def acuity(eye, logmar=None, *, sd=0.04, outcome="measured"):
+def acuity(eye, logmar=None, *, sd=0.04, outcome="measured", findings=()):
     curve = interval = None
     if outcome == "measured":
         curve = -0.5 * ((LOGMAR_GRID - logmar) / sd) ** 2
@@ -43,7 +43,7 @@ def acuity(eye, logmar=None, *, sd=0.04, outcome="measured"):
         "duration_s": 40.0,
         "eccentricity_deg": 8.5,
         "trials": [{"cpd": cpd or 1, "response": "hit", "tracked_fraction": 0.9}],
-        "findings": [],
+        "findings": findings,
     }
     likelihood = None
     if curve is not None:
@@ -51,8 +51,9 @@ def acuity(eye, logmar=None, *, sd=0.04, outcome="measured"):
     return "acuity", eye, new_analysis(result, f"{outcome} at {logmar}", likelihood)
 
 
-def scan(both_s=0.0, off_s=0.0, *, left_focus="good", **overrides):
-    tally, eye = Tally(both_s, off_s), {"fixation": "central", "offset_deg": [0.1, -0.2]}
+def scan(both_s=0.0, off_s=0.0, *, silent_s=0.0, left_focus="good", **overrides):
+    tally = Tally(both_s, off_s, other_silent_s=silent_s)
+    eye = {"fixation": "central", "offset_deg": [0.1, -0.2]}
     outcome, findings = decide(tally, ["left"] * (left_focus == "poor"))
     result = {
         "outcome": outcome,

@@ -21,6 +21,7 @@ class ScanEvidence:
     looked_s: float
     deviation_pd: float | None  # the largest
     focus: dict[str, str | None]
+    n_one_eyed: int  # scans in which one eye gave no signal while the other looked
     advice: str  # why the newest scan did not decide
 
 
@@ -46,6 +47,7 @@ def scan_evidence(visit: Visit) -> ScanEvidence | None:
         looked_s=tally.looked_s,
         deviation_pd=max(deviations, default=None),
         focus=focus,
+        n_one_eyed=sum(_found(result, "one_eye_no_signal") for result in results),
         advice=undecided[-1] if undecided else "Scan again, for longer.",
     )
 
@@ -63,6 +65,9 @@ def scan_reasons(scans: ScanEvidence | None, criteria: Criteria) -> Iterator[Rea
         yield Reason("refer", "misaligned", text)
     elif scans.outcome == "pass":
         yield Reason("pass", "aligned", "The eyes pointed at the target together.")
+    elif scans.n_one_eyed > 1:
+        text = f"In {scans.n_one_eyed} scans, one eye sent no light back while the other looked."
+        yield Reason("refer", "one_eye_no_signal", text)
     else:
         yield Reason("retest", "scan_undecided", f"The scanner did not decide. {scans.advice}")
     for side, focus in scans.focus.items():

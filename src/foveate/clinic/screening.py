@@ -28,6 +28,8 @@ _HEADLINES = {
 }
 _URGENT_HEADLINE = "Refer promptly to an eye doctor."
 _URGENT_CODES = {"below_range", "red_reflex"}
+# What an exam noticed that decides nothing, but that nobody should file a pass without seeing.
+_WARNING_CODES = {"squint", "side_bias", "peeking", "blank_hits", "mirrored_gaze"}
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,11 @@ def _caveats(
     if any(exam.set_aside for exam in visit.exams):
         numbers = ", ".join(str(exam.id) for exam in visit.exams if exam.set_aside)
         yield f"Set aside, and not counted: exam {numbers}."
+    for exam in visit.exams:
+        if exam.latest and not exam.set_aside:
+            for finding in exam.latest.result["findings"]:
+                if finding["code"] in _WARNING_CODES:
+                    yield f"Exam {exam.id}: {finding['message']}"
     if verdict == "pass":
         yield (
             "A pass does not exclude amblyopia or eye disease: gratings can flatter an "

@@ -64,6 +64,7 @@ def test_a_messy_table_reads_as_the_clean_one(table_of, mess):
         ('start_s,name\n1,a\n2,"b\n3,c\n', "line 3: a quotation mark"),
         ('start_s,name\n"1,250",a\n', "decimals or thousands"),
         ("start_s;name\n0,5;a\n1.250;b\n", "line 3: .* decimals or thousands"),
+        ("1,2,3\nstart_s,name,x\n4,a,5\n", "line 1: this row of numbers stands above"),
         (b"PK\x03\x04 workbook", "Save the table as CSV"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
     ],
@@ -97,6 +98,11 @@ def test_a_file_past_the_limit_is_refused(tmp_path, pack):
     (tmp_path / "big").write_bytes(pack(b"0" * (text.MIB + 1)))
     with pytest.raises(InputError, match="limit of 1 MiB"):
         text.read_bytes(tmp_path / "big", max_bytes=text.MIB)
+
+
+def test_a_wide_table_of_empty_lines_is_refused_before_it_is_built(table_of):
+    with pytest.raises(InputError, match="empty lines"):
+        table_of("start_s,name," + ",".join(f"c{n}" for n in range(500)) + "\n" * 50_000)
 
 
 @given(st.sampled_from(list(MESSES.values())), st.integers(0, 80), st.binary(max_size=4))

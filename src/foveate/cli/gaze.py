@@ -12,6 +12,7 @@ from foveate.cli.gaze_options import (
     MappingFile,
     RecordingName,
     TrialsFile,
+    announce_if_large,
 )
 from foveate.cli.options import Json, Report
 from foveate.cli.output import for_each_file, print_findings, print_json, print_table, write_report
@@ -48,6 +49,7 @@ def info(
     from foveate.workflows.gaze import GazeInputs, survey
 
     def handle(file: Path) -> None:
+        announce_if_large(file)
         found = survey(GazeInputs(file, display, mapping=mapping, recording=recording))
         if as_json:
             listed = {"messages": found.messages} if messages else {}
@@ -84,6 +86,7 @@ def fixations(
     from foveate.workflows.gaze import GazeInputs, load_gaze
 
     def handle(file: Path) -> None:
+        announce_if_large(file)
         gaze, screen = load_gaze(GazeInputs(file, display, mapping=mapping, recording=recording))
         found = find_fixations(gaze, screen, detector)
         if as_json:
@@ -122,6 +125,7 @@ def looks(
     from foveate.gaze.looks import measure_looks
     from foveate.workflows.gaze import GazeInputs, load_experiment
 
+    announce_if_large(file)
     inputs = GazeInputs(file, display, trials, fields, mapping, recording)
     study = load_experiment(inputs, need_cpd=False)
     gaze = study.gaze

@@ -1,9 +1,13 @@
 """Options of the commands that read a tracker's file."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+_QUICK_MB = 100
+_QUICK_PACKED_MB = 5
 
 DisplayFile = Annotated[
     Path | None,
@@ -37,3 +41,11 @@ RecordingName = Annotated[
     str | None,
     Option("--recording", metavar="NAME", help="Pick one from a file with several recordings."),
 ]
+
+
+def announce_if_large(file: Path) -> None:
+    """Say so on stderr, before a read that takes seconds."""
+    size_mb = file.stat().st_size / 1e6 if file.is_file() else 0
+    is_packed = file.suffix.lower() in (".gz", ".edf", ".xdf")
+    if size_mb > (_QUICK_PACKED_MB if is_packed else _QUICK_MB):
+        print(f"Reading {file} ({size_mb:,.0f} MB)...", file=sys.stderr)

@@ -19,6 +19,7 @@ Need = str | tuple[str, ...]
 
 MAX_TITLE_LINES = 500
 _MAX_HEAD_BYTES = 1024**2
+_MAX_EMPTY_CELLS = 20_000_000
 _SEPARATORS = "\t;,| "
 _UNIT_SEPARATOR = "\x1f"
 _ROWS_TO_COMPARE = 20
@@ -61,7 +62,9 @@ def possible_headers(text: bytes) -> Iterator[Header]:
 def split_cells(path: Path, body: bytes, header: Header, columns: Sequence[int]) -> pl.DataFrame:
     """These columns as text, named by position, with each row's `line`. Empty cells are null."""
     separator = header.separator
-    if separator == " " or b'"' in body:
+    if body.count(b"\n") * len(columns) > _MAX_EMPTY_CELLS + len(body):
+        raise InputError.at(path, "it has millions of empty lines. Delete them.")
+    if separator == " " or _has_quoted_cell(body, separator):
         body, separator = _unquoted(path, body, header), _UNIT_SEPARATOR
     spare = len(header.names)  # one column more than the header has, to catch shifted cells
     ruler = separator.join(map(str, range(spare + 1))).encode()
@@ -120,6 +123,11 @@ def _is_cut_number(cell: str, others: list[str]) -> bool:
         return all(len(cell) < len(other[0]) for other in numbers)
     decimals = {len(other[1] or "") for other in numbers}
     return len(decimals) == 1 and len(number[1]) < min(decimals)
+
+
+def _has_quoted_cell(body: bytes, separator: str) -> bool:
+    starts = (f'{before}"'.encode() for before in (separator, " ", "\n"))
+    return b'"' in body and (body.startswith(b'"') or any(start in body for start in starts))
 
 
 def _unquoted(path: Path, body: bytes, header: Header) -> bytes:

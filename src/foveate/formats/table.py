@@ -1,6 +1,7 @@
 """The one reader of tables as people save them. What is ambiguous is named, never guessed."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +22,8 @@ MAX_TYPED_BYTES = 64 * MIB
 _NO_VALUE = r"(?i)^(\.|-|na|n/a|#n/a|null|none|-?nan(\(ind\))?|-?1[.,]#(inf|ind|qnan)0*)$"
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[%s]\d{3}$"
 _FRACTIONAL = r"^[-+]?\d*[%s]\d+([eE][-+]?\d+)?$"
+_PLAIN_NUMBER = r"\s*-?\d+([.,]\d+)?\s*"
+_MIN_NUMBERS_IN_ROW = 3
 _CELLS_AS_EVIDENCE = 1000
 _MAX_QUOTED = 60
 
@@ -163,6 +166,7 @@ def parse_table(
         if wanted and kept.setdefault(name, position) != position:
             cause = f"two columns are named {name}. Rename or delete one."
             raise InputError.at(path, cause, line=header.line)
+    _refuse_rows_above(path, text, header)
     body, findings = text[header.end :], []
     if samples and is_cut(body, header):
         body = body[: body.rfind(b"\n") + 1]
@@ -173,6 +177,20 @@ def parse_table(
         raise InputError.at(path, cause, line=header.line)
     named = cells.select(pl.col(str(position)).alias(name) for name, position in kept.items())
     return Table(path, header, named, cells["line"], tuple(findings))
+
+
+def _refuse_rows_above(path: Path, text: bytes, header: Header) -> None:
+    """Rows of data must not pass for a title."""
+    for number, line in enumerate(text[: header.end].decode().split("\n"), 1):
+        cells = line.split(header.separator)
+        n_numbers = sum(bool(re.fullmatch(_PLAIN_NUMBER, cell)) for cell in cells)
+        if n_numbers >= max(_MIN_NUMBERS_IN_ROW, len(header.names) / 2) and number < header.line:
+            raise InputError.at(
+                path,
+                f"this row of numbers stands above the header in line {header.line}. "
+                "Move the header to the top, or delete the row.",
+                line=number,
+            )
 
 
 def cut_line(text: bytes) -> Finding:

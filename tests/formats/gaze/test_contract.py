@@ -70,6 +70,17 @@ def test_either_eyes_bids_file_gives_the_whole_run(tmp_path):
     assert_is_the_recording(read_gaze(writers.bids(tmp_path)), "bids")
 
 
+def test_the_pro_layout_of_eprime_marks_a_tracked_eye_with_1(read):
+    eye = ("GazePointPositionDisplayX{}", "GazePointPositionDisplayY{}", "GazePointValidity{}")
+    text = writers.table(
+        ["RTTimeMicro", *writers.sides(*eye, names=("LeftEye", "RightEye"))],
+        lambda r: [r.ms * 1000, *r.eyes(lambda x, y: [x, y, 1], [0.5, 0.5, 0], writers.SCREEN)],
+    )
+    gaze = read(text.encode())
+    np.testing.assert_allclose(gaze.t_s, writers.T_S)
+    np.testing.assert_allclose(gaze.right_px, writers.RIGHT, atol=0.01)
+
+
 @pytest.mark.parametrize("mess", MESSES)
 @pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_ordinary_mess_changes_nothing(read, format, mess):

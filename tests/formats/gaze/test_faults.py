@@ -1,5 +1,7 @@
 """Faults that other programs crash on, or misread without a word."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -112,6 +114,11 @@ def test_an_eye_lost_as_zeros_is_not_averaged_in(read):
     assert (gaze.x_px[0], gaze.y_px[0]) == (800, 600)
 
 
+def test_a_plain_tables_own_gaze_stands_beside_its_eyes(read):
+    gaze = read("t_ms,x_px,y_px,left_x_px,left_y_px\n0,810,610,800,600\n")
+    assert (gaze.x_px[0], gaze.left_px[0, 0]) == (810, 800)
+
+
 def test_a_recording_that_starts_with_a_long_loss_is_still_numbers(read):
     gaze = read(plain(range(0, 3010, 10), [","] * 300 + ["512.5,384"]))
     assert gaze.x_px[-1] == 512.5
@@ -125,6 +132,9 @@ def test_a_recording_that_starts_with_a_long_loss_is_still_numbers(read):
         (plain(range(0, 200, 10), ["0.4,0.6"] * 20), "look like fractions"),
         (plain(["1.35275E+12"] * 20), "spreadsheet rounds"),
         (plain([0, "", 20]), "line 3: t_ms needs a number"),
+        (plain([0, 10], ["500,"] * 2), "y_px is empty, though x_px is not"),
+        (plain([0, 10, 1e12]), "Look for a wrong time"),
+        (plain([0, 1e300]), "Check the time's unit"),
         (plain([0, 10]) * 2, "line 4: the header stands here again"),
         (TEXT_FORMATS["smi"] * 2, "several recordings were joined"),
         (
@@ -152,6 +162,11 @@ def test_fractions_are_never_passed_off_as_pixels(read):
     with pytest.warns(UserWarning, match="Give --display"):
         gaze = read(TEXT_FORMATS["tobii_eprime"])
     assert not gaze.valid.any()
+
+
+def test_a_tobii_clock_that_a_spreadsheet_rounded_gives_way_to_the_recordings(read):
+    gaze = read(re.sub(r"1352751\d{9}", "1.35275E+15", TEXT_FORMATS["tobii_studio"]))
+    np.testing.assert_allclose(gaze.t_s, writers.T_S)
 
 
 def test_a_distance_in_centimetres_is_named_and_left_out(read):

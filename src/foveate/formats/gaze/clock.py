@@ -13,6 +13,8 @@ from foveate.gaze.timing import sampling_period_s
 
 # Narrow enough that no tracker's rate stays inside it when its clock is out by a factor of 1000.
 RATE_RANGE_HZ = (3, 5000)
+MAX_DURATION_S = 48 * 3600
+_LATEST_TIME_S = 1e20
 _MIN_SAMPLES_FOR_RATE = 10
 _STRAY_S = 1.0
 _MAX_LATE_ROWS = 64
@@ -32,6 +34,10 @@ class Timeline:
 
 
 def timeline(raw: Raw) -> Timeline:
+    if max([abs(raw.t_s).max(), *(abs(marker.t_s) for marker in raw.markers)]) > _LATEST_TIME_S:
+        raise InputError.at(
+            raw.path, f"a time is over {_LATEST_TIME_S:g} s. Check the time's unit."
+        )
     t_s, shift_s = raw.t_s, np.zeros(len(raw.t_s))
     rows: Ints | slice = slice(None)
     findings: list[Finding] = []
@@ -41,6 +47,12 @@ def timeline(raw: Raw) -> Timeline:
     zero_s = t_s[0]
     t_s = _spread_repeats(raw, (t_s - zero_s).round(_NANOSECOND_DIGITS))
     _check_rate(raw, t_s)
+    if t_s[-1] > MAX_DURATION_S:
+        raise InputError.at(
+            raw.path,
+            f"its times span {t_s[-1] / 3600:.3g} hours, and a recording can last "
+            f"{MAX_DURATION_S // 3600}. Look for a wrong time, or for joined recordings.",
+        )
     return Timeline(rows, t_s, _messages(raw, shift_s, zero_s), tuple(findings))
 
 

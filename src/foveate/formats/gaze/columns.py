@@ -103,8 +103,10 @@ def read_samples(table: Table, mapping: ColumnMapping, format: str, name: str = 
     for label, value in mapping.samples.items():
         table = table.where(is_one_of(table.column(key(label)), [value]))
     eyes = mapping.eyes
-    if len(eyes) > 1:
-        eyes.pop("both", None)
+    if any(table.column(key(eye.x)).count() for eye in (mapping.left, mapping.right) if eye):
+        eyes.pop("both", None)  # a vendor's own mean may be filtered, or take in a lost eye
+    elif mapping.both:
+        eyes = {"both": mapping.both}
     valid = {side: _valid(table, mapping, eye) for side, eye in eyes.items()}
     points = {side: _points(table, mapping, eye, valid[side]) for side, eye in eyes.items()}
     distances = [
@@ -167,5 +169,9 @@ def _valid(table: Table, mapping: ColumnMapping, eye: Eye) -> Bools:
 
 def _points(table: Table, mapping: ColumnMapping, eye: Eye, valid: Bools) -> Floats:
     xy = np.column_stack([table.numbers(key(eye.x)), table.numbers(key(eye.y))])
+    has_x, has_y = (not np.isnan(axis).all() for axis in xy.T)
+    if has_x != has_y:
+        empty, filled = (eye.y, eye.x) if has_x else (eye.x, eye.y)
+        raise InputError.at(table.path, f"{empty} is empty, though {filled} is not. Export both.")
     xy[~valid | np.isin(xy, mapping.lost).all(axis=1)] = np.nan
     return xy

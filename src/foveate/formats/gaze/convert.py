@@ -1,5 +1,7 @@
 """Turns any reader's recording into pixels from the top-left corner, with lost gaze as NaN."""
 
+from functools import reduce
+
 import numpy as np
 
 from foveate.core.arrays import Bools, Floats
@@ -44,9 +46,7 @@ def to_gaze(raw: Raw, display: Display | None) -> Gaze:
         for xy in points.values():
             _scale_to_px(xy, raw, screen_px, display)
     left, right = points.get("left"), points.get("right")
-    mean = (
-        next(iter(points.values())) if left is None or right is None else mean_of_eyes(left, right)
-    )
+    mean = points["both"] if "both" in points else reduce(mean_of_eyes, points.values())
     distance_mm, doubts = _checked_distance(raw)
     return Gaze(
         t_s=time.t_s,

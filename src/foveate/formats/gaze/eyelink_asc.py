@@ -72,11 +72,11 @@ def read(path: Path, text: bytes) -> Iterator[Raw]:
 
 
 def _end_of_whole_lines(text: bytes) -> int:
-    """A last line with no line end is whole if it is END, or as long as the sample above it."""
+    """A last sample with no line end is whole only if it is as long as the one above it."""
     start = text.rfind(b"\n") + 1
     last, above = text[start:].strip(), text[text.rfind(b"\n", 0, start - 1) + 1 : start].strip()
-    is_whole_sample = last[:1].isdigit() and above[:1].isdigit() and len(last) >= len(above)
-    return len(text) if not last or last.upper().startswith(b"END") or is_whole_sample else start
+    is_cut = last[:1].isdigit() and (len(last) < len(above) or not above[:1].isdigit())
+    return start if is_cut else len(text)
 
 
 def _keyword_lines(text: bytes, end: int) -> Iterator[_Line]:

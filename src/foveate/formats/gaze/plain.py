@@ -20,21 +20,23 @@ def recognises(header: Header) -> bool:
 
 def read(sheet: Sheet) -> Iterator[Raw]:
     time = str(sheet.find("time_s", "t_s", "t_ms", "time_ms"))
+    left, right, both = (
+        sheet.eye(f"{side}{{}}_px", distance="distance_mm") for side in ("left_", "right_", "")
+    )
     mapping = ColumnMapping(
         time=time,
         time_unit="ms" if time.endswith("_ms") else "s",
         unit="px",
-        both=sheet.eye("{}_px", distance="distance_mm"),
+        left=left,
+        right=right,
+        both=both,
         message=sheet.find("message"),
         recording=sheet.present(*WHO_COLUMNS),
     )
-    left, right = (
-        sheet.eye(f"{side}_{{}}_px", distance="distance_mm") for side in ("left", "right")
-    )
-    by_eye = replace(mapping, left=left, right=right)
-    for name, table in sheet.recordings(by_eye):
-        # A table may carry the eyes' columns with nothing in them.
-        has_eyes = any(table.column(eye.x).count() for eye in (left, right) if eye)
-        yield read_samples(
-            table, by_eye if has_eyes or not mapping.both else mapping, "plain", name
-        )
+    for name, table in sheet.recordings(mapping):
+        raw = read_samples(table, mapping, "plain", name)
+        if both and raw.both is None and table.column(both.x).count():
+            # Here x_px and y_px are the gaze, whatever each eye's columns say.
+            own = read_samples(table, replace(mapping, left=None, right=None), "plain")
+            raw = replace(raw, both=own.both)
+        yield raw

@@ -64,7 +64,8 @@ def _inside_sessions(
 
 
 def _unit(raw: Raw) -> Unit | None:
-    reach = abs(np.concatenate([xy.ravel() for xy in (raw.left, raw.right) if xy is not None]))
+    eyes = [xy.ravel() for xy in (raw.left, raw.right) if xy is not None]
+    reach = abs(np.concatenate([[], *eyes]))
     reach = reach[~np.isnan(reach)]
     is_px = not len(reach) or np.percentile(reach, _REACH_PERCENTILE) > _MIN_REACH_PX
     return "px" if is_px else None

@@ -28,7 +28,7 @@ class Raw:
     t_s: Floats
     left: Floats | None = None  # (n, 2), NaN where the file says that the eye was lost
     right: Floats | None = None
-    both: Floats | None = None  # for a file that does not tell the eyes apart
+    both: Floats | None = None  # stands in place of the mean of the eyes
     unit: Unit | None = "px"  # None where the file does not say
     origin: Origin = "top_left"
     distance_mm: Floats | None = None

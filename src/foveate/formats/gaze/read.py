@@ -35,6 +35,7 @@ from foveate.formats.text import read_bytes, to_utf8
 
 FilePath = str | PathLike[str]
 _TABLE_READERS = (plain, tobii_pro_lab, tobii_studio, tobii_pro_sdk, tobii_eprime, gazepoint, smi)
+_SQLITE_MARK = b"SQLite format 3"
 _MAX_LISTED = 40
 
 
@@ -110,6 +111,8 @@ def _read(path: Path, mapping: ColumnMapping | None) -> Iterator[Raw]:
         return eyelink_edf.read(path, data)
     if data.startswith(xdf.MARK):
         return xdf.read(path, data, mapping)
+    if data.startswith(_SQLITE_MARK):
+        raise InputError.at(path, "this is no tracker's file. For .fov, use `acuity analyze`.")
     text = to_utf8(path, data)
     if mapping:
         return _read_mapped(path, text, mapping)

@@ -29,7 +29,7 @@ def read(sheet: Sheet) -> Iterator[Raw]:
         sheet.eye(
             (_PRO if is_pro else _OLDER) % side,
             f"(gazepoint)?validity{side}eye",
-            f"(distance|gazeoriginpositionuserz){side}eye",
+            f"distance{side}eye",
         )
         for side in _SIDES
     )

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from foveate.formats.cells import Header
 from foveate.formats.gaze.columns import Sheet, is_one_of, markers_in, read_samples
 from foveate.formats.gaze.mapping import ColumnMapping, TimeUnit
@@ -46,7 +44,7 @@ def read(sheet: Sheet) -> Iterator[Raw]:
         raw = replace(
             read_samples(samples, timed, "tobii_pro_lab", name),
             markers=markers_in(table, timed, ["event", "event_value"]),
-            screen_px=_screen_px(table, size),
+            screen_px=_screen_px(samples, size),
         )
         yield on_tracker_clock(raw, samples, fine)
 
@@ -69,6 +67,5 @@ def _time_unit(samples: Table, time: str) -> TimeUnit:
 
 
 def _screen_px(table: Table, columns: list[str]) -> tuple[int, int] | None:
-    first = table.where(np.arange(len(table)) == 0)
-    width, height = (first.numbers(column)[0] for column in columns)
+    width, height = (table.numbers(column).max(initial=0) for column in columns)
     return (int(width), int(height)) if width > 0 and height > 0 else None

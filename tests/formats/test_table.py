@@ -100,6 +100,12 @@ def test_a_file_past_the_limit_is_refused(tmp_path, pack):
         text.read_bytes(tmp_path / "big", max_bytes=text.MIB)
 
 
+def test_a_gzip_file_that_swells_is_refused_early(tmp_path):
+    (tmp_path / "big.gz").write_bytes(gzip.compress(b"0" * text.MIB) * 4000)
+    with pytest.raises(InputError, match="limit is 200 times"):
+        text.read_bytes(tmp_path / "big.gz")
+
+
 def test_a_wide_table_of_empty_lines_is_refused_before_it_is_built(table_of):
     with pytest.raises(InputError, match="empty lines"):
         table_of("start_s,name," + ",".join(f"c{n}" for n in range(500)) + "\n" * 50_000)

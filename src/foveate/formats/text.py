@@ -68,14 +68,21 @@ def _recoded(path: str | PathLike[str], data: bytes) -> bytes:
 
 
 def _unpack(file: Path, max_bytes: int) -> bytes:
-    limit = min(max_bytes, max(_ANY_RATIO_BYTES, MAX_PACKING_RATIO * file.stat().st_size))
     chunks: list[bytes] = []
+    size = 0
     try:
-        with gzip.open(file) as stream:
+        with file.open("rb") as packed, gzip.open(packed) as stream:
             while chunk := stream.read(MIB):
                 chunks.append(chunk)
-                if (len(chunks) - 1) * MIB + len(chunk) > limit:
-                    raise _too_large(file, limit)
+                size += len(chunk)
+                if size > max_bytes:
+                    raise _too_large(file, max_bytes)
+                if size > max(_ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed.tell()):
+                    raise InputError.at(
+                        file,
+                        f"it unpacks to too large a size: the limit is {MAX_PACKING_RATIO} times "
+                        "its own. If it is the right file, unpack it first.",
+                    )
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError.at(
             file, f"this gzip file is cut short or damaged ({error}). Use another copy."

@@ -2,6 +2,7 @@
 
 import socket
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ from foveate.core.frames import Attractor, Frame, Patch
 from foveate.formats.fov import Journal, load
 from foveate.live.runner import AcuityRunner
 from foveate.web.picture import encode, picture_of
-from tests.web.rig import ChildPage, Console, decode, until
+from tests.live.devices import GazepointServer, gazepoint_record
+from tests.web.rig import PAGE, ChildPage, Console, decode, until
 
 
 def events_of(client, visit_id, n=0):
@@ -194,14 +196,40 @@ def test_nothing_heavy_or_destructive_runs_beside_an_exam(client, console, scree
     assert console.sitting()["problem"] is None
 
 
+@pytest.fixture
+def tracker(client):
+    with closing(GazepointServer((PAGE["width_px"], PAGE["height_px"]))) as server:
+        client.call(
+            "PUT", "room", {"gaze": {"name": "gazepoint", "options": {"port": server.port}}}
+        )
+        yield server
+
+
+def test_an_unplugged_tracker_pauses_and_resumes(client, console, screen, tracker):
+    client.start("gazepoint")
+    tracker.send([gazepoint_record(n / 60) for n in range(30)])
+    tracking = until(lambda: (t := console.sitting()["tracking"])["distance_mm"] and t)
+    assert tracking["distance_mm"] == pytest.approx(650)
+    tracker.drop_client()
+    assert "resume" in console.problem("source_lost")
+    console.send("resume")
+    assert console.sitting(problem=None)["phase"] != "paused"
+
+
 @pytest.mark.parametrize("command", ["retry", "use_keys"])
 def test_a_failed_calibration_starts_again_and_does_not_count(
-    client, console, screen, monkeypatch, command
+    client, console, screen, tracker, monkeypatch, command
 ):
     monkeypatch.setattr("foveate.acuity.adaptive._CALIBRATION_PATIENCE_S", 0)
     monkeypatch.setattr("foveate.acuity.adaptive._LONGEST_CHANGE_S", 0.05)
-    visit_id = client.start("mouse")
-    first = console.sitting(calibration_failed=True)
+    visit_id = client.start("gazepoint")
+
+    def look_at_a_corner():
+        tracker.send([gazepoint_record(time.monotonic(), x=0.01, y=0.01)])
+        return console.sitting()["calibration_failed"]
+
+    until(look_at_a_corner)
+    first = console.sitting()
     console.send(command)
     until(lambda: (console.view["sitting"] or first).get("exam_id") != first["exam_id"])
     assert console.sitting()["kind"] == ("acuity" if command == "retry" else "rehearsal")
@@ -211,5 +239,5 @@ def test_a_failed_calibration_starts_again_and_does_not_count(
 def test_a_fault_in_the_exam_frees_the_room_and_keeps_the_recording(client, console, monkeypatch):
     visit_id = client.start("simulated")
     monkeypatch.setattr(AcuityRunner, "step", lambda runner: 1 / 0)
-    assert "fault in foveate" in until(lambda: console.view["ended"])["fault"]
+    assert "fault in foveate" in until(lambda: console.view["ended"].get("fault"))
     assert client.store.visit(visit_id).exams[0].latest

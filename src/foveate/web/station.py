@@ -28,8 +28,8 @@ class Station:
         self.screen = ChildScreen()
         self.sitting: Sitting | None = None
         self._store = store
-        self._ended: View | None = None
-        self._n_ended = self._n_consoles = 0
+        self._ended: View = {"serial": 0}  # of the last sitting, so the console can show its result
+        self._n_consoles = 0
         self._rehearsed_visit_id: int | None = None
         self._observer_faces_child = True
 
@@ -121,25 +121,34 @@ class Station:
         request = sitting.plan.request
         if use_keys:
             request = replace(request, source="keys", protocol="adaptive")
-        plan_acuity(self._store, request, self.screen.page)  # refuses before anything is lost
+        plan = plan_acuity(self._store, request, self.screen.page)  # refuses before it ends
+        if use_keys and not plan.observer:
+            raise SetupError("The study has frozen the source. Try the tracker again, or stop.")
         sitting.close()
         self._store.set_aside(sitting.exam.id, _NOT_CALIBRATED)
-        self._clear_if_over()
-        self.start_acuity(request)
+        if sitting.over:
+            self._go_on_to(request)
 
     def _clear_if_over(self) -> None:
         sitting = self.sitting
-        if sitting and sitting.over:
+        if isinstance(sitting, Rehearsal) and sitting.passed:
+            self._rehearsed_visit_id = sitting.plan.visit.id
+            self._observer_faces_child = sitting.plan.facing
+            self._go_on_to(sitting.plan.request)
+        elif sitting and sitting.over:
             self._clear()
-            if isinstance(sitting, Rehearsal) and sitting.passed:
-                self._rehearsed_visit_id = sitting.plan.visit.id
-                self._observer_faces_child = sitting.plan.facing
-                self.start_acuity(sitting.plan.request)
+
+    def _go_on_to(self, request: AcuityRequest) -> None:
+        self._clear()
+        try:
+            self.start_acuity(request)
+        except FoveateError as error:
+            self._ended["fault"] = str(error)
 
     def _clear(self, fault: str | None = None) -> None:
         sitting, self.sitting = self.sitting, None
         last = sitting.view() if sitting else {}
-        self._n_ended += 1
-        self._ended = {name: last.get(name) for name in ("kind", "visit_id", "exam_id")}
-        self._ended |= {"serial": self._n_ended, "fault": fault}
+        serial = self._ended["serial"] + 1
+        self._ended = {name: last.get(name) for name in ("visit_id", "exam_id")}
+        self._ended |= {"serial": serial, "fault": fault}
         self.screen.show(IDLE)

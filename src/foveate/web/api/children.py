@@ -25,13 +25,13 @@ class Details:
 
 @router.get("")
 def search_children(context: Context, search: str = "") -> Any:
-    children = context.store.children(search)
+    children = context.store.children(search) + context.store.children(search, simulated=True)
     return {"children": plain(children[:_MAX_LISTED]), "n_found": len(children)}
 
 
 @router.post("")
-def add_child(details: Details, context: Context) -> Any:
-    return plain(context.store.add_child(**vars(details)))
+def add_child(details: Details, context: Context, simulated: bool = False) -> Any:
+    return plain(context.store.add_child(**vars(details), simulated=simulated))
 
 
 @router.get("/{child_id}")

@@ -59,5 +59,6 @@ def _exam_view(exam: Exam) -> dict[str, Any]:
         "eye": exam.eye,
         "set_aside": exam.set_aside,
         "source": exam.settings.get("source"),
+        "outcome": exam.latest and exam.latest.outcome,
         "rows": list(exam_rows(exam)),
     }

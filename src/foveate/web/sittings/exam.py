@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from foveate.clinic.records import Exam
 from foveate.clinic.store import Store
-from foveate.core.errors import FoveateError, SetupError
+from foveate.core.errors import SetupError
 from foveate.core.findings import Finding
 from foveate.core.recording import ExamKind, Recording
 from foveate.live.registry import SourceChoice, find_source
@@ -50,7 +50,7 @@ class ExamSitting(Generic[Runner]):
 
     def command(self, name: str) -> None:
         if self._unsaved:
-            self.close()
+            self._unsaved = None  # so the next step tries again
         else:
             self.runner.command(name)
 
@@ -71,7 +71,7 @@ class ExamSitting(Generic[Runner]):
         try:
             self.runner.close()
             finish_exam(self._store, self.exam.id)
-        except FoveateError as error:
+        except SetupError as error:
             self._unsaved = Finding("unsaved", f"{error} Then resume, to save the exam.")
         else:
             self.over = True

@@ -3,7 +3,7 @@
 import { fill, h, row } from "./dom.js";
 
 const TOAST_MS = 5000;
-const KEY_NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+const KEY_NAMES = { " ": "Space", ArrowLeft: "◄", ArrowRight: "►", ArrowUp: "▲", ArrowDown: "▼" };
 let toastTimer;
 
 /** Good news fades. A refusal stays until it is dismissed, or the page changes. */
@@ -73,10 +73,10 @@ export const numberInput = (name, value, properties) =>
   input(name, value, { inputMode: "decimal", className: "short", ...properties });
 
 /** `action` gets the values by name, and the FormData. */
-export function form(fields, label, action, { style = "primary", beside } = {}) {
+export function form(fields, label, action, { style = "primary", beside, key } = {}) {
   const refusal = h("p.refusal", { role: "alert" });
   const submit = h(`button.${style}`, { type: "submit" }, label);
-  const element = h("form", fields, refusal, row(submit, beside));
+  const element = h("form", fields, refusal, row(key ? withKey(key, submit) : submit, beside));
   element.onsubmit = (event) => {
     event.preventDefault();
     const data = new FormData(element);
@@ -88,16 +88,16 @@ export function form(fields, label, action, { style = "primary", beside } = {}) 
 }
 
 /** A form in a modal dialog, which closes once its action succeeds. */
-export function ask(title, fields, label, action, style) {
+export function ask(title, fields, label, action, options = {}) {
   const dialog = h("dialog", { ariaLabel: title, onclose: () => dialog.remove() });
   const cancel = button("Cancel", () => dialog.close());
-  cancel.autofocus = style === "danger";
+  cancel.autofocus = options.style === "danger";
   async function finish(...values) {
     const outcome = await action(...values);
     dialog.close();
     return outcome;
   }
-  dialog.append(h("h2", title), form(fields, label, finish, { style, beside: cancel }));
+  dialog.append(h("h2", title), form(fields, label, finish, { ...options, beside: cancel }));
   document.body.append(dialog);
   dialog.showModal();
 }

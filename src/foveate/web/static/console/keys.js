@@ -7,9 +7,10 @@ const PRESSABLE = "button, a, summary, input";
 
 /** Whether the key was used. A held key repeats only where the control allows it. */
 function press({ key, repeat }) {
-  if (document.querySelector("dialog[open], main[inert]")) return false;
+  const scope = document.querySelector("dialog[open]") ?? document.querySelector("main");
+  if (scope.inert) return false;
   const wanted = key.length === 1 ? key.toLowerCase() : key;
-  const control = [...document.querySelectorAll("main [data-key]")].find(
+  const control = [...scope.querySelectorAll("[data-key]")].find(
     (each) => each.dataset.key === wanted && !each.disabled && each.checkVisibility(),
   );
   if (control && (!repeat || control.dataset.repeats)) control.click();
@@ -19,10 +20,11 @@ function press({ key, repeat }) {
 export function listenForKeys() {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(TYPING)) return;
-    // Enter and Space belong to the focused control, except in a test, where they must be sure.
+    // Enter and Space belong to the focused control, but in a test Space has one meaning.
     const activates = [" ", "Enter"].includes(event.key) && event.target.matches(PRESSABLE);
-    if (activates && !(event.key === " " && document.body.classList.contains("testing"))) return;
-    if (press(event)) event.preventDefault();
+    const reserved = event.key === " " && event.target.matches(".testing main *");
+    if (activates && !reserved) return;
+    if (press(event) || reserved) event.preventDefault();
   });
   keyChannel.onmessage = ({ data }) => press(data);
 }

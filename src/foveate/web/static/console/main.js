@@ -83,7 +83,7 @@ const which = (view) => view?.sitting && `${view.sitting.kind} ${view.sitting.ex
 function onView(view, before) {
   showRoomState(view);
   const { ended, sitting } = view;
-  if (before && !sitting && ended && ended.serial !== before.ended?.serial) {
+  if (before && !sitting && ended.serial !== before.ended.serial) {
     const path = ended.visit_id ? `visits/${ended.visit_id}/${ended.exam_id ?? ""}` : "devices";
     history.replaceState(null, "", `#/${path}`);
     load().then(() => toast(ended.fault, "bad"));

@@ -78,12 +78,19 @@ function reportState() {
   send({ type: "state", page });
 }
 
+/** The browser lets go of this whenever the page is hidden, and may refuse it on a low battery. */
+function stayAwake() {
+  if (!document.hidden) navigator.wakeLock?.request().catch(() => {});
+}
+
 function watchScale() {
   const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
   query.addEventListener("change", () => (reportState(), watchScale()), { once: true });
 }
 
 watchScale();
+stayAwake();
+document.addEventListener("visibilitychange", stayAwake);
 document.addEventListener("visibilitychange", reportState);
 document.addEventListener("fullscreenchange", reportState);
 fullScreen.addEventListener("change", reportState);

@@ -30,7 +30,7 @@ export function stopButton() {
   function confirm() {
     command("pause");
     const text = h("p", "The result will rest on what has been recorded so far.");
-    ask("Stop this test?", text, "Stop the test", () => command("stop"));
+    ask("Stop this test?", text, "Stop the test", () => command("stop"), { key: "s" });
   }
   return button("Stop", confirm, { key: "s" });
 }

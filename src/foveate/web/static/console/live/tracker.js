@@ -40,13 +40,13 @@ function estimateText({ logmar, interval_logmar }) {
   return [h("strong", `${logmar.toFixed(2)} logMAR`), ` so far (95% interval ${low} to ${high})`];
 }
 
-function calibrationOffer(failed) {
+function calibrationOffer(failed, practice) {
   if (!failed) return null;
   return notice(
     "warn",
     h("span", h("strong", "The tracker cannot find where the child looks. "), "Check the seat, the light and the occluder."),
     commandButton("Try again", "retry", { key: "t" }),
-    commandButton("Use the observer's keys", "use_keys", { key: "k" }),
+    !practice && commandButton("Use the observer's keys", "use_keys", { key: "k" }),
   );
 }
 
@@ -80,7 +80,7 @@ export function trackerPage(first) {
     const paused = sitting.phase === "paused" || Boolean(sitting.problem);
     problem.update(sitting.problem, paused);
     pause.update(paused);
-    offer.update(sitting.calibration_failed);
+    offer.update(sitting.calibration_failed, sitting.simulated);
     figures.update(sitting.phase, sitting.elapsed_s, sitting.n_trials, sitting.tracking);
     map.update(sitting);
     if (!sitting.trials) return;

@@ -5,7 +5,7 @@ import { h, svg } from "../dom.js";
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [480, 230, 46, 12];
 const MIN_SLOTS = 24;
 const TICK_LOGMAR = 0.5;
-const MARKS = { hit: "seen", miss: "missed", watched: "seen" };
+const MARKS = { hit: "seen", miss: "missed", watched: "watched" };
 
 export function trialChart(trials, { logmar, interval_logmar }) {
   const levels = [0, 1.5, ...trials.map((trial) => trial.logmar ?? 0), ...(interval_logmar ?? [])];
@@ -30,5 +30,7 @@ export function trialChart(trials, { logmar, interval_logmar }) {
     trials.map(mark),
   );
   const key = (kind, text) => h(`span.${kind}`, text);
-  return [chart, h("p.legend", key("seen", "Looked"), key("missed", "Did not"), key("uncounted", "Not counted"))];
+  const timed = trials.some((trial) => trial.response === "watched"); // scored only at the end
+  const keys = timed ? key("watched", "Shown") : [key("seen", "Looked"), key("missed", "Did not")];
+  return [chart, h("p.legend", keys, key("uncounted", "Not counted"))];
 }

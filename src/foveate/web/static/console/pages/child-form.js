@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { complain, field, input, numberIn, numberInput } from "../controls.js";
 import { fill, h, hint, table } from "../dom.js";
-import { dayOf } from "../words.js";
+import { badge, dayOf } from "../words.js";
 
 export const childFields = (child = {}) => [
   field("Name (optional)", input("name", child.name)),
@@ -25,7 +25,7 @@ export async function childSearch(control) {
     const words = box.value;
     const { children, n_found } = await get(`children?${new URLSearchParams({ search: words })}`);
     if (words !== box.value) return;
-    const cells = (child) => [control(child), h("bdi", child.name), dayOf(child.birth_date)];
+    const cells = (child) => [control(child), [h("bdi", child.name), " ", child.simulated && badge("info", "Simulated")], dayOf(child.birth_date)];
     fill(
       results,
       n_found ? table(["Id", "Name", "Born"], children.map(cells)) : hint("No child found."),

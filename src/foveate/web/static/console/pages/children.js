@@ -26,7 +26,7 @@ function confirmErasure(child, visits) {
     await remove(childPath(child.id));
     location.replace("#/children");
   }
-  ask(`Erase ${nameOf(child)}?`, text, "Erase for good", erase, "danger");
+  ask(`Erase ${nameOf(child)}?`, text, "Erase for good", erase, { style: "danger" });
 }
 
 export async function childPage(id) {

@@ -48,7 +48,7 @@ function calibration() {
 export async function devicesPage() {
   const { room, sources } = await get("room");
   const of = (exam) => sources.filter((kind) => kind.exam === exam);
-  const gaze = sourceChooser("Where the child looks is judged by", of("acuity"), room.gaze, {
+  const gaze = sourceChooser("Source of gaze", of("acuity"), room.gaze, {
     more: (kind) => rangeFields(kind, room),
   });
   const scanner = sourceChooser("Scanner", of("alignment"), room.scanner, {

@@ -46,7 +46,7 @@ export function farStep({ far, reach }, guide) {
   return [notice("info", reach.message), card("Can the patch be found without its stripes?", body)];
 }
 
-export function dailyStep({ questions }, guide) {
+export function dailyStep({ questions, screen }, guide) {
   const body = h("div");
   async function finish(confirmed, matches) {
     await post("screen/daily-check", { confirmed, matches });
@@ -63,6 +63,12 @@ export function dailyStep({ questions }, guide) {
   const boxes = Object.entries(questions).map(([value, text], n) =>
     checkbox("confirmed", text, { value, required: true, autofocus: n === 0 }),
   );
-  fill(body, form([h("p", "Look in the computer's display settings, and tick each one that is true."), boxes], "Next", confirm));
+  const text = h(
+    "p",
+    `The picture was ${Math.round(screen.width_mm / 10)} cm wide at set-up, and the seat ` +
+      `${Math.round(screen.distance_mm / 10)} cm away. Look in the computer's display settings, ` +
+      "and tick each one that is true.",
+  );
+  fill(body, form([text, boxes], "Next", confirm));
   return card("Is the screen as it was?", body);
 }

@@ -2,7 +2,7 @@
 
 import { post, put } from "../api.js";
 import { button, complain, field, form, numberIn, numberInput } from "../controls.js";
-import { card, fill, h, hint, row } from "../dom.js";
+import { card, fill, h, hint, notice, row } from "../dom.js";
 
 // One match from too dark and one from too light, so that neither is just left where it began.
 const MATCH_STARTS = [160, 212];
@@ -102,7 +102,7 @@ export function greyStep({ photometer_codes }, guide) {
     return form([text, row(photometer_codes.map(reading))], "Next", submit, { beside });
   }
   return [
-    hint("First turn off night light, HDR and automatic brightness, and set the brightness that you will always use."),
+    notice("info", "First turn off night light, HDR and automatic brightness, and set the brightness that you will always use."),
     either("How bright is its grey?", [
       { offer: "Match by eye instead", draw: (beside) => greyMatches(MATCH_STARTS, (matches) => finish({ matches }), beside) },
       { offer: "Use a photometer instead", draw: photometer },

@@ -77,7 +77,7 @@ export async function screenPage() {
     } else {
       nDraws++;
       leave();
-      fill(body, blockerNotice(blocker), hint("With one monitor only, fill it with the child's screen, and switch windows to come back here."));
+      fill(body, blockerNotice(blocker), hint("A real test needs a second monitor that extends the desktop, and does not mirror it. Practice with the simulated child needs none."));
     }
   }
 

@@ -15,7 +15,7 @@ function beginForm(options, refresh) {
     h(
       ".fields",
       field("Name of the study", input("name", "", { required: true })),
-      field("Judged by", select("source", sourceOptions(options))),
+      field("Source of gaze", select("source", sourceOptions(options))),
       field("Age group", select("preset", presetOptions(options.presets))),
       field("Protocol", select("protocol", PROTOCOLS)),
     ),
@@ -27,7 +27,7 @@ function beginForm(options, refresh) {
 
 function running(description, refresh) {
   const text = () => h("p", "New visits will no longer join it, and hidden results will be shown. It cannot be reopened.");
-  const end = () => ask("End the study?", text(), "End the study", () => remove("study").then(refresh), "danger");
+  const end = () => ask("End the study?", text(), "End the study", () => remove("study").then(refresh), { style: "danger" });
   return [notice("info", description), row(button("End the study…", end, { style: "caution" }))];
 }
 

@@ -40,7 +40,7 @@ function enter(eye, score, editor) {
 export function cardScores(scores, studyEyes, editor) {
   const line = (eye) => {
     const score = scores.find((each) => each.eye === eye);
-    const edit = button(score ? "Correct" : "Enter", () => enter(eye, score, editor), { style: "quiet" });
+    const edit = button(score ? "Correct" : "Add", () => enter(eye, score, editor), { style: "quiet" });
     edit.ariaLabel = `${edit.textContent} the card score: ${EYES[eye].toLowerCase()}`;
     return h("tr", h("th", EYES[eye]), h("td", score?.text), h("td", edit));
   };

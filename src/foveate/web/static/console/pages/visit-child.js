@@ -6,9 +6,10 @@ import { card, facts, h, hint, row } from "../dom.js";
 import { childPath, dayOf } from "../words.js";
 import { childDetails, childFields, childSearch } from "./child-form.js";
 
-function nameNew(editor) {
+/** A child made up for practice is kept apart from the real ones. */
+function nameNew(simulated, editor) {
   ask("Name the child", childFields(), "Save", async (values) => {
-    const child = await post("children", childDetails(values));
+    const child = await post(`children?simulated=${simulated}`, childDetails(values));
     await editor.change({ child_id: child.id });
   });
 }
@@ -27,13 +28,13 @@ function confirmUnlinking(editor) {
   ask("Is this visit another child's?", text, "Remove the name", () => editor.change({ child_id: null }));
 }
 
-export function childCard(child, age_months, editor) {
+export function childCard(child, age_months, simulated, editor) {
   if (!child) {
     return card(
       "Child",
       hint("The verdict needs the child's age. Add it now, or after the tests."),
       row(
-        button("New child", () => nameNew(editor), { key: "n" }),
+        button("New child", () => nameNew(simulated, editor), { key: "n" }),
         button("Seen before", () => chooseKnown(editor), { key: "f" }),
       ),
     );

@@ -15,15 +15,14 @@ const textsOf = (exam, wanted) => exam.rows.filter(([label]) => label === wanted
 const resultOf = (exam, masked) =>
   masked ? "Saved, and hidden until the card scores are in." : capital(textsOf(exam, "Result")[0]);
 const subjectOf = (exam) => (exam.kind === "acuity" ? EYES[exam.eye] : "Alignment");
-const detailsLink = (exam) => reportLink("a.button", `exams/${exam.id}/report.html`, "This test's report");
 
-export function latestResult(exam, masked) {
-  if (!exam) return null;
+export function latestResult(exam, masked, editor) {
+  if (!exam || exam.set_aside) return null;
   return card(
-    `${subjectOf(exam)}: result`,
+    `${subjectOf(exam)}: this test's result`,
     h("p.verdict", { role: "status" }, resultOf(exam, masked)),
     bullets(textsOf(exam, "Remark")),
-    !masked && row(detailsLink(exam)),
+    row(corrections(exam, masked, editor)),
   );
 }
 
@@ -40,6 +39,12 @@ function setAsideButton(exam, editor) {
   return button("Set aside", () => ask("Set this test aside", reason(), "Set aside", setAside));
 }
 
+const corrections = (exam, masked, editor) => [
+  !masked && reportLink("a.button", `exams/${exam.id}/report.html`, "This test's report"),
+  exam.kind === "acuity" && button("Correct the eye", () => correctEye(exam, editor)),
+  setAsideButton(exam, editor),
+];
+
 function examItem(exam, masked, editor) {
   async function analyseAgain() {
     await post(`exams/${exam.id}/analyses`);
@@ -47,9 +52,7 @@ function examItem(exam, masked, editor) {
     return "Analysed again. The older result is kept beside the new one.";
   }
   const actions = row(
-    !masked && detailsLink(exam),
-    exam.kind === "acuity" && button("Correct the eye", () => correctEye(exam, editor)),
-    setAsideButton(exam, editor),
+    corrections(exam, masked, editor),
     button("Analyse again", analyseAgain),
     !masked && button("Save the recording", () => download(`exams/${exam.id}/recording.fov`)),
   );

@@ -10,10 +10,12 @@ const NEED_NO_SCREEN = ["simulated", "replay"];
 const ALWAYS_OFFERED = ["keys", "mouse", "simulated"];
 const chosen = new Map(); // by visit, so that the second eye is tested like the first
 
+export const hasResult = (exams, eye) =>
+  exams.some((exam) => exam.eye === eye && !exam.set_aside && exam.outcome !== "untestable");
+
 function nextEye({ study_step, exams }) {
   if (study_step) return study_step[1];
-  const tested = exams.filter((exam) => exam.kind === "acuity" && !exam.set_aside).map((e) => e.eye);
-  return tested.includes("right") && !tested.includes("left") ? "left" : "right";
+  return hasResult(exams, "right") && !hasResult(exams, "left") ? "left" : "right";
 }
 
 function studyNotice(name, methods, eyes, step) {
@@ -34,7 +36,7 @@ export function sourceOptions({ room, sources }, wanted = () => true) {
 }
 
 function settingsOf(visit, options) {
-  const fits = (source) => !visit.exams.length || source.real !== visit.simulated;
+  const fits = (source) => (visit.simulated ? !source.real : source.real || !visit.exams.length);
   const sources = sourceOptions(options, fits);
   const last = visit.exams.findLast((exam) => exam.kind === "acuity" && exam.source in sources);
   const values = { source: last?.source, ...chosen.get(visit.id), ...visit.frozen };
@@ -88,11 +90,11 @@ export function startPanel(first, options, editor) {
   source.onchange = showNeeds;
   const eyes = h(".segments", { role: "radiogroup", ariaLabel: "Eye to test" }, radios.map((radio) => h("label", radio, EYES[radio.value])));
   const element = card(
-    first.exams.length ? "Next test" : "Start a test",
+    first.exams.length ? "Another test" : "Start a test",
     study,
     screen,
     row(eyes, button("Swap eyes", () => setEye(eye === "right" ? "left" : "right"), { key: "e" }), cover),
-    h(".fields", field("Where the child looks is judged by", source), field("Age group", preset), protocolField),
+    h(".fields", field("Source of gaze", source), field("Age group", preset), protocolField),
     row(
       button("Start the acuity test", startAcuity, { key: "Enter", style: "primary" }),
       options.room.scanner && button("Scan alignment and focus", startScan, { key: "c" }),

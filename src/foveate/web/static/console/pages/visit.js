@@ -8,7 +8,7 @@ import { cardScores } from "./visit-cards.js";
 import { childCard } from "./visit-child.js";
 import { examList, latestResult } from "./visit-exams.js";
 import { conditions, findings } from "./visit-notes.js";
-import { startPanel } from "./visit-start.js";
+import { hasResult, startPanel } from "./visit-start.js";
 
 function verdict(id, screening, results, waitingForCards) {
   if (waitingForCards) {
@@ -37,7 +37,7 @@ function confirmErasure(id) {
     location.replace("#/");
   }
   const text = h("p", "This removes the visit and its recordings. It cannot be undone.");
-  ask(`Erase visit ${id}?`, text, "Erase for good", erase, "danger");
+  ask(`Erase visit ${id}?`, text, "Erase for good", erase, { style: "danger" });
 }
 
 /** `examId` is the exam that has just ended, if there is one. */
@@ -61,10 +61,10 @@ export async function visitPage(id, examId) {
     h("span.hint", `Visit ${id} · ${dayOf(day)}`),
     simulated && badge("info", "Simulated: practice only"),
   ]);
-  const result = part(".result", latestResult);
+  const result = part(".result", (exam, masked) => latestResult(exam, masked, editor));
   const screening = part(".screening", verdict);
   const exams = part(".exams", (list, masked) => examList(list, masked, editor));
-  const child = part(".child", (child, age_months) => childCard(child, age_months, editor));
+  const child = part(".child", (...facts) => childCard(...facts, editor));
   const cards = part(".cards", (scores, study) => cardScores(scores, study, editor));
   const start = startPanel(first, options, editor);
 
@@ -73,7 +73,7 @@ export async function visitPage(id, examId) {
     result.update(visit.exams.find((exam) => String(exam.id) === examId), visit.masked);
     screening.update(id, visit.screening, visit.results, visit.masked && visit.exams.length > 0);
     exams.update(visit.exams, visit.masked);
-    child.update(visit.child, visit.age_months);
+    child.update(visit.child, visit.age_months, visit.simulated);
     cards.update(visit.cards, visit.eye_order);
     start.follow(visit);
   }
@@ -81,6 +81,8 @@ export async function visitPage(id, examId) {
   const erase = button("Erase this visit…", () => confirmErasure(id), { style: "caution" });
   const notes = [conditions(first, options, editor), findings(first, options, editor)];
   const side = first.study ? [child, cards, notes] : [child, notes, cards];
-  const columns = h(".columns", h("div", result, start.element, screening, exams), h("aside", side, row(erase)));
+  const tested = hasResult(first.exams, "right") && hasResult(first.exams, "left");
+  const next = tested ? [screening, start.element] : [start.element, screening];
+  const columns = h(".columns", h("div", result, next, exams), h("aside", side, row(erase)));
   return { content: [title, columns], update: (view) => start.showBlocker(view.screen.blocker) };
 }

@@ -1,0 +1,47 @@
+import pytest
+
+from tests.browser.chromium import EXECUTABLE, chromium, open_child_screen
+from tests.support import require
+from tests.web.rig import PATIENCE_S, serving, set_up_screen
+
+
+@pytest.fixture
+def client(tmp_path):
+    require(EXECUTABLE, "chromium is not on the PATH")
+    with serving(tmp_path / "data") as client:
+        yield client
+
+
+@pytest.fixture
+def scale():
+    return 1
+
+
+@pytest.fixture
+def browser(client, scale):
+    """Fails its test on any script error, and on any request to somewhere else."""
+    faults, addresses = [], []
+    with chromium(scale) as context:
+        context.set_default_timeout(1000 * PATIENCE_S)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+        context.on("request", lambda request: addresses.append(request.url.removeprefix("blob:")))
+        yield context
+    assert faults == []
+    assert all(address.startswith(f"{client.origin}/") for address in addresses)
+
+
+@pytest.fixture
+def screen(browser, client):
+    """The child's screen, full and set up."""
+    page, described = open_child_screen(browser, client)
+    set_up_screen(client.data, described)
+    return page
+
+
+@pytest.fixture
+def console(browser, client):
+    page = browser.new_page()
+    page.goto(client.address)
+    page.get_by_role("heading", name="Recent visits").wait_for()
+    return page

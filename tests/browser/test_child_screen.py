@@ -1,0 +1,151 @@
+"""What really reaches the glass."""
+
+import base64
+import io
+from contextlib import closing
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from foveate.acuity.observer import GROUND
+from foveate.acuity.stimulus import render
+from foveate.core.display import Display
+from foveate.core.frames import Frame, Patch
+from foveate.formats.fov import load
+from foveate.live.screens import list_screens
+from foveate.live.screens_checks import far_check
+from tests.browser.chromium import open_child_screen, set_window
+from tests.web.rig import Console, until
+
+
+@pytest.fixture
+def operator(client):
+    with closing(Console(client)) as console:
+        yield console
+
+
+def pixels(png):
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
+
+
+def look_at_the_toy(screen):
+    screen.locator("#attractor").hover(force=True)
+
+
+def last_trial(client, visit_id):
+    """The last trial that the page reported, as Python renders it."""
+    recording = load(client.store.visit(visit_id).exams[0].path)
+    shown = {event.data["index"] for event in recording.events if event.kind == "shown"}
+    frames = [e.data for e in recording.events if e.kind == "frame" and e.data["patches"]]
+    assert frames[-1]["index"] in shown
+    frame = Frame(0, tuple(Patch(**patch) for patch in frames[-1]["patches"]), ground=GROUND)
+    return render(frame, Display(**recording.settings["display"]))
+
+
+@pytest.mark.parametrize("scale", [1, 1.25, 1.5, 2])
+def test_every_device_pixel_is_python_s(client, screen, operator, scale, monkeypatch):
+    monkeypatch.setattr("foveate.web.sittings.rehearsal.child_side", lambda key, facing: "left")
+    monkeypatch.setattr("foveate.web.sittings.rehearsal._TURNS", ("left",))
+    assert screen.evaluate("devicePixelRatio") == scale
+    visit_id = client.start("keys")
+    for command in ("left", "advance", "redo", "advance"):  # so one trial is drawn over another
+        operator.send(command)
+    operator.sitting(phase="trial")
+    screen.locator("#attractor").wait_for(state="hidden")
+    photograph = pixels(screen.screenshot())
+    operator.stop()
+    expected = last_trial(client, visit_id)
+    assert np.ptp(expected) > 200
+    assert np.array_equal(photograph, np.dstack([expected] * 3))
+
+    # The finest stripes, where the least resampling would show. A caption lies below them.
+    client.call("POST", "screen/pattern", {"kind": "far", "seed": 1})
+    screen.get_by_text("Showing 1").wait_for()
+    display = list_screens(client.data)[0].display
+    above_caption = slice(display.height_px * 3 // 4)
+    finest = render(far_check(display, 1).frames[0], display)[above_caption]
+    assert np.ptp(finest) > 200
+    assert np.array_equal(pixels(screen.screenshot())[above_caption, :, 0], finest)
+
+
+def test_a_grating_comes_with_no_flash(client, screen, operator):
+    film = []
+    camera = screen.context.new_cdp_session(screen)
+
+    def keep(frame):
+        film.append(pixels(base64.b64decode(frame["data"])))
+        camera.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
+
+    def is_grating(picture):
+        return np.ptp(picture) > 100 and not np.ptp(picture, axis=2).any()
+
+    camera.on("Page.screencastFrame", keep)
+    camera.send("Page.startScreencast", {"format": "png"})
+    client.start("mouse", preset="cvi")
+    look_at_the_toy(screen)
+    until(lambda: screen.wait_for_timeout(50) or (film and is_grating(film[-1])))
+    camera.send("Page.stopScreencast")
+    ground = film[0][0, 0, 0]
+    assert all(np.median(picture[::8, ::8]) == ground for picture in film)
+    patch = film[-1][film[-1] != ground] / 255
+    assert np.mean(patch**2.2) == pytest.approx((ground / 255) ** 2.2, rel=0.01)
+
+
+def zoom(screen):
+    metrics = {"width": 0, "height": 0, "mobile": False, "deviceScaleFactor": 1.1}
+    screen.context.new_cdp_session(screen).send("Emulation.setDeviceMetricsOverride", metrics)
+
+
+def shrink(screen):
+    set_window(screen, "normal")
+
+
+def hide(screen):
+    """A driven browser keeps its pages visible, so this one change has to be staged."""
+    screen.evaluate("Object.defineProperty(document, 'hidden', { value: true }) && null")
+    screen.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
+@pytest.mark.parametrize("change", [zoom, shrink, hide])
+def test_a_change_pauses_the_exam_and_voids_the_trial(client, screen, operator, change):
+    visit_id = client.start("mouse", preset="cvi")
+    look_at_the_toy(screen)
+    operator.sitting(phase="trial")
+    change(screen)
+    assert operator.sitting(phase="paused")["problem"]["code"].startswith("screen_")
+    operator.stop()
+    assert "void" in [e.kind for e in load(client.store.visit(visit_id).exams[0].path).events]
+
+
+_LISTEN = """
+  const connect = AudioNode.prototype.connect;
+  window.heard = { outlets: [], nNotes: 0 };
+  AudioNode.prototype.connect = function (to) {
+    const channels = [this.channelCount, this.channelCountMode];
+    if (to instanceof AudioDestinationNode) heard.outlets.push(channels);
+    if (this instanceof OscillatorNode) heard.nNotes++;
+    return connect.call(this, to);
+  };
+"""
+
+
+def test_the_toy_moves_and_sings_in_one_channel_and_a_reward_is_the_user_s(
+    browser, client, operator, tmp_path
+):
+    Image.new("RGB", (40, 40), "red").save(tmp_path / "own.png")
+    (tmp_path / "broken.png").write_bytes(b"no picture")
+    client.call("PUT", "room", {"media_folder": str(tmp_path)})
+    browser.add_init_script(_LISTEN)
+    screen, _ = open_child_screen(browser, client)
+    client.start("mouse", preset="cvi")
+    toy = screen.locator("#attractor canvas")
+    first = toy.evaluate("canvas => canvas.toDataURL()")
+    until(lambda: toy.evaluate("canvas => canvas.toDataURL()") != first)
+    until(lambda: screen.evaluate("heard.nNotes"))
+    assert screen.evaluate("heard.outlets") == [[1, "explicit"]]
+    look_at_the_toy(screen)
+    (patch,) = operator.sitting(phase="trial")["patches"]
+    screen.wait_for_timeout(300)  # a look that is too quick is not one at the grating
+    screen.mouse.move(patch["x_px"], patch["y_px"])
+    assert screen.locator("#attractor img").get_attribute("src").endswith("own.png")

@@ -1,0 +1,26 @@
+from datetime import date, timedelta
+from functools import cache
+
+from foveate.acuity.exam import AcuityExam
+from foveate.core.display import Display
+from foveate.sim.children import child
+from foveate.workflows.acuity import sit
+from foveate.workflows.visits import add_recording
+
+BORN = date.today() - timedelta(365)
+DISPLAY = Display(3840, 2160, 597, 650)
+
+
+@cache
+def recording(eye, logmar):
+    """A whole exam, which the store takes for a real one."""
+    exam = AcuityExam(DISPLAY, eye=eye, preset="adult", seed=len(eye))
+    sit(exam, child("adult", DISPLAY, logmar=logmar, seed=1))
+    return exam.recording
+
+
+def visit_with_both_eyes(store, child_id=None):
+    visit_id = store.start_visit(child_id).id
+    for eye in ("right", "left"):
+        add_recording(store, visit_id, recording(eye, 0.5))
+    return visit_id

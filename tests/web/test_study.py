@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from foveate.formats.fov import load
+from foveate.workflows.visits import begin_study
+from tests.web.recordings import visit_with_both_eyes
+from tests.web.rig import until
+
+CARD = {"outcome": "measured", "cpd": 6.5}
+
+
+@pytest.fixture
+def visits(client):
+    """A study's first block of visits, by the method that comes first."""
+    client.call("POST", "study", {"name": "Pilot", "source": "mouse", "preset": "infant"})
+    return {v.method_order[0]: v for v in [client.store.start_visit() for _ in range(4)]}
+
+
+def test_the_order_is_kept_and_the_settings_are_frozen(client, console, screen, visits):
+    def refusal(visit, eye):
+        request = {"visit_id": visit.id, "eye": eye, "source": "mouse"}
+        return client.refusal("POST", "start/acuity", request)
+
+    assert "card score" in refusal(visits["cards"], visits["cards"].eye_order[0])
+    visit = visits["foveate"]
+    first, second = visit.eye_order
+    assert f"the {first} eye" in refusal(visit, second)
+    client.start("keys", visit.id, first, preset="adult")
+    console.stop()
+    settings = load(client.store.visit(visit.id).exams[0].path).settings
+    assert (settings["source"], settings["preset"]) == ("mouse", "infant")
+    assert client.call("GET", f"visits/{visit.id}")["study_step"] == ["foveate", second]
+
+
+def test_a_running_exam_tells_the_console_no_level_or_estimate(client, console, screen, visits):
+    visit = visits["foveate"]
+    client.start("mouse", visit.id, visit.eye_order[0])
+    toy = until(lambda: screen.picture["attractor"])
+    screen.send(type="pointer", x_px=toy["x_px"], y_px=toy["y_px"])
+    assert console.sitting(phase="trial")["tracking"]["x_px"] == toy["x_px"]
+    console.stop()
+    assert not any(word in json.dumps(console.received) for word in ("logmar", "cpd", "response"))
+
+
+def test_results_are_hidden_until_the_card_scores_are_in(client):
+    begin_study(client.store, "Pilot", {})
+    visit = f"visits/{visit_with_both_eyes(client.store)}"
+    hidden = [f"{visit}/report.html", f"{visit}/report.pdf"]
+    hidden += ["exams/1/report.html", "exams/1/recording.fov"]
+    for eye in ("right", "left"):
+        assert "logmar" not in client.http.get(visit).text.lower()
+        assert all("card scores" in client.refusal("GET", path) for path in hidden)
+        client.call("PUT", f"{visit}/cards/{eye}", CARD)
+    assert "logMAR" in client.http.get(visit).text
+    assert client.call("GET", "study/names") == ["Pilot"]
+    statistics = client.call("GET", "study/statistics?study=Pilot")
+    assert "Acuity exams: 2" in statistics["headline"]
+    assert "Agreement" in client.http.get("study/report.html?study=Pilot").text
+    client.call("DELETE", "study")
+    assert client.call("GET", "study")["running"] is None

@@ -12,7 +12,7 @@ from foveate.alignment.epochs import CENTRAL_DEG, SPECTRUM_MULTIPLES, Epochs, Tr
 from foveate.alignment.faults import FAULT_CODES
 from foveate.alignment.gramatikov import Classifier
 from foveate.alignment.result import AlignmentResult, EyeResult, Fixation, Point
-from foveate.alignment.verdict import MIN_LOOK_S, Outcome, Tally, count, decide
+from foveate.alignment.verdict import MIN_LOOK_S, ONE_EYE_SILENT, Outcome, Tally, count, decide
 from foveate.core.arrays import Bools, Floats
 from foveate.core.findings import Finding
 from foveate.optics.instrument import EYES, Instrument
@@ -120,6 +120,8 @@ def _verdict(
 ) -> tuple[Outcome, tuple[Finding, ...]]:
     if not any(eye.signal_s for eye in eyes.values()):
         return "retest", (_NO_SIGNAL,)
+    if not all(eye.signal_s for eye in eyes.values()):
+        return "retest", (ONE_EYE_SILENT,)
     outcome, reasons = decide(tally, [name for name, eye in eyes.items() if eye.focus == "poor"])
     if outcome == "pass":
         if _measures_focus(instrument) and any(eye.focus is None for eye in eyes.values()):

@@ -9,7 +9,7 @@ import numpy as np
 from foveate.alignment.angle import TURN_RAD, knows_direction, scan_angle_rad
 from foveate.core.arrays import Bools, Complexes, Floats, Ints
 from foveate.core.errors import InputError
-from foveate.optics.instrument import Instrument
+from foveate.optics.instrument import EYES, Instrument
 
 CYCLE_RAD = 2 * TURN_RAD  # the signal repeats every two scans: one cycle
 MIN_CYCLES = 3
@@ -39,10 +39,11 @@ class Cycles:
 
 def check_supported(instrument: Instrument) -> None:
     """Refuse an instrument whose signal cannot be told from stray light and noise."""
-    if instrument.is_simple and not knows_direction(instrument):
+    lone_centre = any(len(instrument.detector_columns(eye)) == 1 for eye in EYES)
+    if instrument.is_simple and (lone_centre or not knows_direction(instrument)):
         raise InputError(
-            "A scanner with no spinning plate has no carrier to follow. "
-            "Record its angle_deg or index channel."
+            "A scanner with no spinning plate has no carrier to follow, or to tell an eye from "
+            "stray light by. Record its angle_deg or index channel, and each eye's annulus."
         )
     if not instrument.is_simple and (instrument.carrier % 1 != 0.5 or instrument.carrier < 3):
         raise InputError(
@@ -83,8 +84,10 @@ def demodulate(samples: Floats, instrument: Instrument) -> Cycles:
 
     n_lines = min(line(instrument.carrier + _NOISE_BAND[1]), n_points // 2)
     spectra = np.fft.rfft(even.reshape(len(channels), n_cycles, n_points))[..., :n_lines]
-    spectra = spectra * (2 / n_points * np.exp(-0.5j * np.arange(n_lines) * angle[0]))
+    spectra = spectra * (2 / n_points)
     spectra[..., 0] /= 2
+    _remove_baseline_drift(spectra)
+    spectra *= np.exp(-0.5j * np.arange(n_lines) * angle[0])
     noise_lines = np.arange(line(instrument.carrier + _NOISE_BAND[0]) | 1, n_lines, 2)
     loss = 2 * np.mean(fraction * (1 - fraction)) * (1 - np.cos(TURN_RAD * noise_lines / n_points))
     return Cycles(
@@ -94,6 +97,14 @@ def demodulate(samples: Floats, instrument: Instrument) -> Cycles:
         noise_lines=noise_lines,
         noise_gain=1 / np.sqrt(1 - loss),
     )
+
+
+def _remove_baseline_drift(spectra: Complexes) -> None:
+    """Take out, in place, the lines of the ramp that a drifting mean makes within each cycle."""
+    rises = np.pad(np.diff(spectra[..., 0].real), ((0, 0), (1, 1)), "edge")
+    # The median with zero keeps a slow drift, and ignores the step at a blink.
+    rise = np.median([rises[:, 1:], rises[:, :-1], 0 * rises[:, 1:]], axis=0)
+    spectra[..., 1:] -= rise[..., None] * 1j / (math.pi * np.arange(1, spectra.shape[-1]))
 
 
 def _remove_hum(channels: Floats, instrument: Instrument, scan_hz: float) -> None:
@@ -113,4 +124,6 @@ def _hum_waves(per_sample: tuple[float, ...], n_samples: int) -> tuple[Floats, F
     """The waves, and the matrix that fits their sizes beside a constant."""
     angles = TURN_RAD * np.outer(per_sample, np.arange(n_samples))
     waves = np.vstack([np.cos(angles), np.sin(angles), np.ones(n_samples)])
-    return waves[:-1], (waves.T @ np.linalg.pinv(waves @ waves.T))[:, :-1]
+    # The taper keeps strong stray light from being taken for hum.
+    tapered = waves * np.sin(math.pi * np.arange(n_samples) / n_samples)
+    return waves[:-1], (tapered.T @ np.linalg.pinv(waves @ tapered.T))[:, :-1]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from foveate.alignment.demodulation import Cycles, line
-from foveate.alignment.faults import dead_channel, mismatch
+from foveate.alignment.faults import rival_line, wiring_faults
 from foveate.core.arrays import Bools, Complexes, Floats
 from foveate.core.findings import Finding
 from foveate.optics.instrument import Instrument
@@ -19,8 +19,8 @@ _MIN_OF_BEST_LEVEL = 0.2
 _BLINK_LEVEL = 0.5
 _CARRIER_TO_MEAN = (0.3, 1.3)  # light cannot be negative, so an eye's carrier rides on its mean
 _SURE = 4.0  # standard errors
-_SHARE_LIMITS = (0.4, 0.97)  # no blur is brighter outside, and no focus leaves the annulus dark
-_RIVAL_TO_NOISE = 8.0
+_SPIKE = 8.0  # a cycle with this many times the usual noise power is left out
+_EYE_SPLATTER = 0.02  # of the carrier: what a moving eye adds to the noise lines
 _TINY = 1e-30
 
 
@@ -49,11 +49,11 @@ def read_light(cycles: Cycles, instrument: Instrument, eye: str, sound: Bools) -
     carrier = line(instrument.carrier)
     noise = parts[..., cycles.noise_lines] * cycles.noise_gain
     noise_power = np.array([noise_variance(part[sound]) for part in noise])
+    sound = sound & ~_spikes(noise, noise_power, parts[..., carrier])
     sums = _focus_sums(parts[..., carrier], noise_power)
     share, error = centre_share(sums[sound])
     leaning = np.clip(share, 0.5, 0.9) if error < 0.1 else 0.8
-    weights = np.array([leaning, 1 - leaning])[: len(parts)] / noise_power
-    weights /= weights.sum()
+    weights = np.array([leaning, 1 - leaning])[: len(parts)]
     lines = np.tensordot(weights, parts, 1)
     variance = noise_variance(np.tensordot(weights, noise, 1)[sound])
 
@@ -64,8 +64,9 @@ def read_light(cycles: Cycles, instrument: Instrument, eye: str, sound: Bools) -
     total = parts.sum(axis=0)
     if not _is_an_eye(size[present] ** 2 / variance, total[present], sums[present], instrument):
         present[:] = False
-    faults = _rival_line(parts[:, sound], noise_power, instrument)
-    faults = faults or _wiring_faults(sums[present], eye)
+    faults = rival_line(parts[:, sound], noise_power.sum(), instrument) or wiring_faults(
+        parts[:, present, carrier], noise_power.sum(), centre_share(sums[present]), eye
+    )
     variances = variance + _blink_splatter(lines[:, 0].real, level - size, present)
     return Light(lines, variances, present & (not faults), total, sums, faults)
 
@@ -73,6 +74,11 @@ def read_light(cycles: Cycles, instrument: Instrument, eye: str, sound: Bools) -
 def noise_variance(noise: Complexes) -> float:
     """From the median, which a blink's edges do not move."""
     return float(np.median(abs(noise) ** 2)) / math.log(2) + _TINY
+
+
+def _spikes(noise: Complexes, noise_power: Floats, carriers: Complexes) -> Bools:
+    usual = noise_power.sum() + np.median(abs(_EYE_SPLATTER * carriers.sum(axis=0)) ** 2)
+    return np.asarray((abs(noise) ** 2).mean(axis=2).sum(axis=0) > _SPIKE * usual)
 
 
 def _focus_sums(carriers: Complexes, noise_power: Floats) -> Floats:
@@ -101,41 +107,10 @@ def _is_an_eye(to_noise: Floats, total: Complexes, sums: Floats, instrument: Ins
     return bool(_CARRIER_TO_MEAN[0] * mean < carrier < _CARRIER_TO_MEAN[1] * mean)
 
 
-def _rival_line(
-    parts: Complexes, noise_power: Floats, instrument: Instrument
-) -> tuple[Finding, ...]:
-    """Where an eye's strongest line is not the carrier, the rates are not as described."""
-    # Centre minus annulus keeps the eye's focused light, and loses hum and stray light.
-    focused = parts[0] - parts[1:].sum(axis=0)
-    power = np.median(abs(focused[:, 1::2]) ** 2, axis=0)
-    strongest = power.argmax()
-    at_carrier = power[line(instrument.carrier) // 2]
-    if power[strongest] < max(2 * at_carrier, _RIVAL_TO_NOISE * noise_power.sum()):
-        return ()
-    cause = (
-        f"The strongest line is near {strongest + 0.5:g} times the scan rate, and the carrier "
-        f"should be at {instrument.carrier:g}. Check hwp_ratio, scan_hz and sample_hz."
-    )
-    return (mismatch(cause),)
-
-
-def _wiring_faults(sums: Floats, eye: str) -> tuple[Finding, ...]:
-    share, error = centre_share(sums)
-    if share + _SURE * error < _SHARE_LIMITS[0]:
-        cause = (
-            f"The {eye} eye's annulus is brighter than its centre. Check the order of the "
-            f"channels, and that {eye}_center is not dead."
-        )
-        return (mismatch(cause),)
-    if share > _SHARE_LIMITS[1] and share - _SURE * error > 0.88:
-        return (dead_channel(f"{eye}_annulus"),)
-    return ()
-
-
 def _blink_splatter(mean: Floats, shortfall: Floats, present: Bools) -> Floats:
     """A lid that moves within a cycle spreads light over every line, so that cycle counts less."""
     if not present.any():
         return np.zeros_like(mean)
-    beside_blink = np.convolve(~present, np.ones(3), "same") > 0
+    beside_blink = np.convolve(~present, np.ones(3))[1:-1] > 0
     step = mean - np.median(mean[present])
     return np.asarray(beside_blink * (np.maximum(shortfall, 0) ** 2 + step**2) / 2)

@@ -15,7 +15,7 @@ CENTRAL_DEG = 0.75  # Irsch 2014
 RANGE_DEG = 2.1  # beyond this the fibres fade, and an angle would be a guess
 SPECTRUM_MULTIPLES = np.arange(1, 22) / 2
 _FAR_DEG, _FAR_CHANCE = 2.7, 0.25
-_CENTRAL_CHANCE, _OFF_CHANCE = 0.7, 0.1
+_CENTRAL_CHANCE, _OFF_CHANCE = 0.5, 0.1
 
 
 @dataclass(frozen=True, eq=False)

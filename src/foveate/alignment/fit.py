@@ -14,12 +14,14 @@ from foveate.alignment.demodulation import line
 from foveate.alignment.model import (
     N_TRAITS,
     SIDEBANDS,
+    STRENGTH,
     Prediction,
     Typical,
     as_reals,
     eye_with,
     predict,
     sideband_lines,
+    stronger,
     typical,
 )
 from foveate.alignment.tracking import smooth
@@ -28,10 +30,13 @@ from foveate.optics.eye import Eye
 from foveate.optics.instrument import ENCODER, Instrument
 
 _ROUNDS = 2
-_MAX_TRAIT = 3.5
+_EXTRA_ROUNDS = 6  # for an unusual eye, before the instrument is blamed
+_MAX_TRAIT = 4.0
+# A faint fovea at the centre resembles a typical one far off, so several strengths compete.
+_STRENGTH_STEPS = np.array([0.0, -1.5, 1.5])
 _MODEL_ERROR = 0.012  # of each sideband over the carrier: what the model may miss in a real eye
 _CARRIER_PHASE_SD_RAD = 0.1
-_N_TURNS = 12  # starting angles tried, over half a turn, when only the carrier was followed
+_N_TURNS = 8  # starting angles tried, over half a turn, when only the carrier was followed
 _N_VALUES = 2 * len(SIDEBANDS)
 _OUTLIER = 2.0 * _N_VALUES  # an epoch with a larger chi-square, as in a saccade, counts less
 _MISFIT_SHARE, _MISFIT_ERRORS = 0.3, 6.0
@@ -41,87 +46,120 @@ _MISFIT_SHARE, _MISFIT_ERRORS = 0.3, 6.0
 class Fit:
     posterior: Floats  # (epoch, point of the gaze grid)
     eye: Eye
-    misfit: bool  # much of the signal is of a shape that no gaze can give
 
 
-def fit_eye(lines: Complexes, weight: Floats, instrument: Instrument, eye: str) -> Fit:
-    """Fit (epoch, line) amplitudes, each with `weight` as one over its variance, or 0 if lost."""
+@dataclass(frozen=True, eq=False)
+class _Evidence:
+    sidebands: Floats  # (epoch, turn, real and imaginary parts), over the carrier
+    precision: Floats  # of each of those parts
+    phasors: Complexes  # the carrier's direction times that precision; 0 where it means nothing
+
+
+@dataclass(frozen=True, eq=False)
+class _Round:
+    posterior: Floats
+    better_traits: Floats
+    misfit: bool
+
+
+def fit_eye(lines: Complexes, weight: Floats, instrument: Instrument, eye: str) -> Fit | None:
+    """Fit (epoch, line) amplitudes, each with `weight` as one over its variance, or 0 if lost.
+
+    None if much of the signal has a shape that no gaze can give.
+    """
+    usual = typical(instrument, eye)
+    evidence = _evidence(lines, weight, instrument, usual)
+    traits = _first_traits(evidence.phasors, usual)
+    for count in range(1, _ROUNDS + _EXTRA_ROUNDS + 1):
+        latest = _round(evidence, traits, predict(instrument, eye, traits), usual)
+        traits = latest.better_traits
+        if count >= _ROUNDS and not latest.misfit:
+            return Fit(latest.posterior, eye_with(traits, eye))
+    return None
+
+
+def _evidence(
+    lines: Complexes, weight: Floats, instrument: Instrument, usual: Typical
+) -> _Evidence:
     carrier = np.where(weight > 0, lines[:, line(instrument.carrier)], 1)
     ratios = lines[:, sideband_lines(instrument)] / carrier[:, None]
     to_noise = 2 * weight * abs(carrier) ** 2
     precision = to_noise / (1 + to_noise * _MODEL_ERROR**2)
-    n_turns = 1 if knows_direction(instrument) else _N_TURNS
-    turns = np.exp(1j * np.outer(math.pi / n_turns * np.arange(n_turns), SIDEBANDS))
-    seen = as_reals(ratios[:, None] * turns)
-
-    usual = typical(instrument, eye)
-    phasors = _mend_parity(precision * carrier / abs(carrier), usual, instrument)
-    traits = _first_traits(phasors, usual)
-    for remaining in range(_ROUNDS, -1, -1):
-        prediction = predict(instrument, eye, traits)
-        chi_square = _chi_square(seen, as_reals(prediction.sidebands), precision)
-        trust = _OUTLIER / np.maximum(chi_square.min(axis=(1, 2)), _OUTLIER)
-        posteriors, chances = smooth(-0.5 * trust[:, None, None] * chi_square)
-        best = chances.argmax()
-        if remaining:
-            epochs = (seen[:, best], trust * precision, phasors, posteriors[:, best])
-            traits = _better_traits(traits, prediction, usual, *epochs)
-    left = (posteriors[:, best] * chi_square[:, best]).sum(axis=1)
-    misfit = _is_misfit(left, precision * (seen[:, 0] ** 2).sum(axis=1), precision > 0)
-    return Fit(np.tensordot(posteriors, chances, (1, 0)), eye_with(traits, eye), misfit)
-
-
-def _mend_parity(phasors: Complexes, usual: Typical, instrument: Instrument) -> Complexes:
-    """An angle that is one scan out negates the carrier, which few corneas could do."""
     if not knows_direction(instrument):
-        return np.zeros_like(phasors)
-    lead_rad = abs(np.angle(phasors.sum() / usual.prediction.carrier[-1]))
+        turns = np.exp(1j * np.outer(math.pi / _N_TURNS * np.arange(_N_TURNS), SIDEBANDS))
+        return _Evidence(as_reals(ratios[:, None] * turns), precision, np.zeros_like(carrier))
+    # An angle that is one scan out negates the carrier, which few corneas could do.
+    phasors = precision * carrier / abs(carrier)
     believable_rad = math.radians(115 if ENCODER in instrument.channels else 90)
-    return phasors if lead_rad < believable_rad else -phasors
+    if abs(_lead_rad(phasors, usual)) > believable_rad:
+        phasors = -phasors
+    return _Evidence(as_reals(ratios[:, None]), precision, phasors)
+
+
+def _lead_rad(phasors: Complexes, usual: Typical) -> float:
+    return float(np.angle(phasors.sum() / usual.prediction.carrier[-1])) if phasors.any() else 0.0
 
 
 def _first_traits(phasors: Complexes, usual: Typical) -> Floats:
     """The likeliest traits, from the carrier's phase alone."""
-    lead_rad = np.angle(phasors.sum() / usual.prediction.carrier[-1]) if phasors.any() else 0.0
     slopes = usual.phase_slopes
-    return np.asarray(lead_rad * slopes / (slopes @ slopes + _CARRIER_PHASE_SD_RAD**2))
+    shrunk = slopes / (slopes @ slopes + _CARRIER_PHASE_SD_RAD**2)
+    return np.asarray(_lead_rad(phasors, usual) * shrunk)
+
+
+def _round(evidence: _Evidence, traits: Floats, prediction: Prediction, usual: Typical) -> _Round:
+    """Track the gaze under each turn and strength, then improve the traits of the likeliest."""
+    seen, precision = evidence.sidebands, evidence.precision
+    predicted = stronger(as_reals(prediction.sidebands), _STRENGTH_STEPS)
+    chi_square = _chi_square(seen, predicted, precision)
+    trust = _OUTLIER / np.maximum(chi_square.min(axis=(1, 2)), np.float32(_OUTLIER))
+    posteriors, scores = smooth(-0.5 * trust[:, None, None] * chi_square)
+    scores -= np.tile((traits[STRENGTH] + _STRENGTH_STEPS) ** 2 / 2, seen.shape[1])
+    chances = np.exp(scores - scores.max())
+    best = int(scores.argmax())
+    turn, step = divmod(best, len(_STRENGTH_STEPS))
+
+    posterior = posteriors[:, best]
+    weighted = posterior.T * (trust * precision)
+    weight = weighted.sum(axis=1)
+    residual = weighted @ seen[:, turn] - weight[:, None] * predicted[step]
+    lead = complex(np.vdot(posterior @ prediction.carrier, evidence.phasors))
+    moved = traits + _STRENGTH_STEPS[step] * np.eye(N_TRAITS)[STRENGTH]
+    return _Round(
+        np.tensordot(posteriors, chances / chances.sum(), (1, 0)),
+        _gauss_newton(moved, usual, residual, weight, lead),
+        _is_misfit(float(np.vdot(posterior, chi_square[:, best])), evidence),
+    )
 
 
 def _chi_square(seen: Floats, predicted: Floats, precision: Floats) -> Floats:
-    """For each (epoch, turn, point)."""
-    cross = (seen.reshape(-1, _N_VALUES) @ (-2 * predicted.T)).reshape(*seen.shape[:2], -1)
-    cross += (predicted**2).sum(axis=1)
-    cross += (seen**2).sum(axis=2, keepdims=True)
-    cross *= precision[:, None, None]
-    return cross
+    """For each (epoch, turn and strength, point), as one product in single precision."""
+    left = np.dstack([seen, (seen**2).sum(axis=2), np.ones(seen.shape[:2])])
+    right = np.dstack([-2 * predicted, np.ones(predicted.shape[:2]), (predicted**2).sum(axis=2)])
+    left, right = (
+        side.reshape(-1, _N_VALUES + 2).astype(np.float32)
+        for side in (precision[:, None, None] * left, right)
+    )
+    return np.asarray(left @ right.T).reshape(len(seen), -1, predicted.shape[1])
 
 
-def _better_traits(
-    traits: Floats,
-    prediction: Prediction,
-    usual: Typical,
-    seen: Floats,
-    precision: Floats,
-    phasors: Complexes,
-    posterior: Floats,
+def _gauss_newton(
+    traits: Floats, usual: Typical, residual: Floats, weight: Floats, lead: complex
 ) -> Floats:
-    """One Gauss-Newton step on the expected log posterior."""
+    """One step on the expected log posterior, from each grid point's weighted residual."""
     slopes = usual.sideband_slopes
-    weighted = posterior.T * precision
-    weight = weighted.sum(axis=1)
-    residual = weighted @ seen - weight[:, None] * as_reals(prediction.sidebands)
     gradient = np.einsum("ptv,pv->t", slopes, residual) - traits
     curvature = np.tensordot(slopes * weight[:, None, None], slopes, ((0, 2), (0, 2)))
     curvature += np.eye(N_TRAITS)
-    if phasors.any():
-        lead_rad = np.angle(phasors @ (posterior @ prediction.carrier).conj())
-        gradient += usual.phase_slopes * lead_rad / _CARRIER_PHASE_SD_RAD**2
+    if lead:
+        gradient += usual.phase_slopes * np.angle(lead) / _CARRIER_PHASE_SD_RAD**2
         curvature += np.outer(usual.phase_slopes, usual.phase_slopes) / _CARRIER_PHASE_SD_RAD**2
     return np.clip(traits + np.linalg.solve(curvature, gradient), -_MAX_TRAIT, _MAX_TRAIT)
 
 
-def _is_misfit(left: Floats, before: Floats, used: np.ndarray) -> bool:
+def _is_misfit(chi_square: float, evidence: _Evidence) -> bool:
     """Compare the chi-square that is left with the one before fitting, both less the noise's."""
-    noise = _N_VALUES * used.sum()
-    unexplained, signal = left.sum() - noise, before.sum() - noise
-    return bool(unexplained > max(_MISFIT_SHARE * signal, _MISFIT_ERRORS * math.sqrt(2 * noise)))
+    noise = _N_VALUES * np.count_nonzero(evidence.precision)
+    signal = evidence.precision @ (evidence.sidebands[:, 0] ** 2).sum(axis=1) - noise
+    limit = max(_MISFIT_SHARE * signal, _MISFIT_ERRORS * math.sqrt(2 * noise))
+    return bool(chi_square - noise > limit)

@@ -19,6 +19,7 @@ from foveate.optics.eye import CORNEA_FAST_AXIS_DEG, Eye, detected_light
 from foveate.optics.instrument import Instrument
 
 N_TRAITS = 6
+STRENGTH = 3  # its place among the traits
 SIDEBANDS: Ints = np.array([-3, -2, -1, 1, 2, 3])  # in scan rates from the carrier
 # A cornea is the vector of its retardance at twice its axis. Varied axes shorten the mean.
 _CORNEA_MEAN_NM, _CORNEA_SD_NM = 28.0, 25.0
@@ -54,7 +55,7 @@ def as_reals(values: Complexes) -> Floats:
 def eye_with(traits: Floats, eye: str) -> Eye:
     cornea = cmath.rect(_CORNEA_MEAN_NM, 2 * math.radians(CORNEA_FAST_AXIS_DEG[eye]))
     cornea += _CORNEA_SD_NM * complex(*traits[:2])
-    strength, peak, sharpness = np.exp(traits[3:] * _HENLE_LOG_SDS).tolist()
+    strength, peak, sharpness = np.exp(traits[STRENGTH:] * _HENLE_LOG_SDS).tolist()
     return Eye(
         cornea_nm=abs(cornea),
         cornea_fast_axis_deg=math.degrees(cmath.phase(cornea) / 2) % 180,
@@ -75,6 +76,11 @@ def predict(instrument: Instrument, eye: str, traits: Floats) -> Prediction:
     carrier = spectra[:, line(instrument.carrier)] + 1e-9
     sidebands = spectra[:, sideband_lines(instrument)] / carrier[:, None]
     return Prediction(sidebands, carrier / abs(carrier))
+
+
+def stronger(sidebands: Floats, steps: Floats) -> Floats:
+    """The sidebands after each step in the strength trait, to which they are near proportional."""
+    return np.multiply.outer(np.exp(steps * _HENLE_LOG_SDS[0]), sidebands)
 
 
 @lru_cache(maxsize=8)

@@ -15,6 +15,7 @@ Fixation = Literal["central", "off", "no_signal"]
 Focus = Literal["good", "poor"]
 Point = tuple[float, float]
 
+_WORTH_NAMING_DEG = 0.4
 _HEADLINES = {
     "misaligned": "the eyes did not point at the target together",
     "poor_focus": "an eye was out of focus",
@@ -88,11 +89,12 @@ class AlignmentResult:
         if self.deviation_deg is None:
             return None
         x_deg, y_deg = self.deviation_deg
-        return (
-            f"{math.hypot(x_deg, y_deg):.1f}° ({self.deviation_pd:.1f} prism dioptres): "
-            f"{abs(x_deg):.1f}° {'convergent' if x_deg > 0 else 'divergent'}, "
-            f"{'left' if y_deg > 0 else 'right'} eye {abs(y_deg):.1f}° higher"
-        )
+        parts = [f"{math.hypot(x_deg, y_deg):.1f}° ({self.deviation_pd:.1f} prism dioptres)"]
+        if abs(x_deg) >= _WORTH_NAMING_DEG:
+            parts.append(f"{abs(x_deg):.1f}° {'convergent' if x_deg > 0 else 'divergent'}")
+        if abs(y_deg) >= _WORTH_NAMING_DEG:
+            parts.append(f"{'left' if y_deg > 0 else 'right'} eye {abs(y_deg):.1f}° higher")
+        return ", ".join(parts)
 
 
 def _cells(eye: EyeResult) -> tuple[str, ...]:

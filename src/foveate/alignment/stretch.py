@@ -16,7 +16,7 @@ from foveate.alignment.epochs import (
     blank_track,
     describe_gaze,
 )
-from foveate.alignment.faults import check_channel, mismatch
+from foveate.alignment.faults import check_channel, mismatch, shared_detector
 from foveate.alignment.fit import fit_eye
 from foveate.alignment.simple import chance_central, read_simple_light
 from foveate.core.arrays import Floats, Ints
@@ -41,7 +41,7 @@ def measure(samples: Floats, instrument: Instrument, start_s: float = 0.0) -> Ep
     firsts = np.arange(0, len(cycles.steady), max(1, round(EPOCH_S / cycle_s)))
     blank = _blank(start_s + cycles.edges[[*firsts, -1]] / instrument.sample_hz)
     eyes, spectra, powers = dict(blank.eyes), dict(blank.spectrum_sums), dict(blank.powers)
-    findings: list[Finding] = []
+    findings = list(shared_detector(cycles, instrument))
     lengths_s = np.diff(cycles.edges) / instrument.sample_hz
     for eye in EYES:
         light = _read(samples, cycles, instrument, eye, findings)
@@ -100,7 +100,7 @@ def _track(
     if instrument.is_simple:
         return replace(track, p_central=chance_central(lines, weight))
     fit = fit_eye(lines, weight, instrument, eye)
-    if fit.misfit:
+    if fit is None:
         return None
     directed = knows_direction(instrument)
     # Most of what is known of the cornea is in the carrier's phase against the scan angle.

@@ -10,15 +10,27 @@ from functools import cache
 
 import numpy as np
 
-from foveate.core.arrays import Floats
+from foveate.core.arrays import Floats, Ints
 
 _MAX_RADIUS_DEG = 12.0
-_DRIFT_DEG = 0.13  # in one epoch
-_JUMP_CHANCE = 0.06
-_AT_TARGET = 0.25  # the share of jumps that aim at the target
-_AT_TARGET_SD_DEG = 0.4
+_DRIFT_DEG = 0.12  # in one epoch
+_MAX_DRIFT_DEG = 0.33
+_JUMP_CHANCE = 0.04
+_AT_TARGET = 0.5  # the share of jumps that aim at the target
+_AT_TARGET_SD_DEG = 0.27
 _AWAY_SCALE_DEG = 4.0
 _LEAST_LOG_LIKELIHOOD = -30.0  # keeps single precision clear of its slow, subnormal numbers
+
+
+@dataclass(frozen=True, eq=False)
+class _Sparse:
+    """A matrix as the largest few entries of each column."""
+
+    rows: Ints
+    values: Floats
+
+    def apply(self, vectors: Floats) -> Floats:
+        return np.asarray(np.einsum("hkp,kp->hp", vectors.take(self.rows, axis=1), self.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +38,8 @@ class Grid:
     points_deg: Floats  # (point, 2): fine near the fovea, and coarse where the fibres fade
     radius_deg: Floats
     prior: Floats
-    transition: Floats  # (from, to)
+    drift_in: _Sparse  # for each point, where an eye can drift from
+    drift_out: _Sparse
 
 
 @cache
@@ -37,30 +50,34 @@ def gaze_grid() -> Grid:
     away = areas * (1 + (radius / _AWAY_SCALE_DEG) ** 2) ** -1.5
     prior = _AT_TARGET * at_target / at_target.sum() + (1 - _AT_TARGET) * away / away.sum()
     squared = ((points[:, None] - points) ** 2).sum(axis=2)
-    drift = areas * np.exp(-0.5 * squared / _DRIFT_DEG**2)
-    transition = (1 - _JUMP_CHANCE) * drift / drift.sum(1, keepdims=True) + _JUMP_CHANCE * prior
-    return Grid(points, radius, prior.astype(np.float32), transition.astype(np.float32))
+    drift = areas * np.exp(-0.5 * squared / _DRIFT_DEG**2) * (squared < _MAX_DRIFT_DEG**2)
+    drift *= (1 - _JUMP_CHANCE) / drift.sum(axis=1, keepdims=True)
+    return Grid(points, radius, prior.astype(np.float32), _sparse(drift), _sparse(drift.T))
 
 
 def smooth(log_likelihood: Floats) -> tuple[Floats, Floats]:
-    """The posterior of gaze at each (epoch, hypothesis, point), and each hypothesis's chance."""
+    """The posterior of gaze at each (epoch, hypothesis, point), and each one's log evidence."""
     grid = gaze_grid()
     peak = log_likelihood.max(axis=2, keepdims=True)
     likelihood = np.exp(np.maximum(log_likelihood - peak, _LEAST_LOG_LIKELIHOOD), dtype=np.float32)
     posterior, scales = np.empty_like(likelihood), np.empty(peak.shape, np.float32)
-    expected = grid.prior
+    expected, jump = grid.prior, _JUMP_CHANCE * grid.prior
     for belief, seen, scale in zip(posterior, likelihood, scales, strict=True):
         np.multiply(expected, seen, out=belief)
         belief /= belief.sum(axis=1, keepdims=True, out=scale)
-        expected = belief @ grid.transition
+        expected = grid.drift_in.apply(belief) + jump
     likelihood /= scales
     later = np.ones_like(likelihood[0])
     for belief, seen in zip(posterior[::-1], likelihood[::-1], strict=True):
         belief *= later
-        later = (later * seen) @ grid.transition.T
-    evidence = (peak + np.log(scales)).sum(axis=(0, 2), dtype=np.float64)
-    chances = np.exp(evidence - evidence.max())
-    return posterior, chances / chances.sum()
+        later *= seen
+        later = grid.drift_out.apply(later) + (later @ jump)[:, None]
+    return posterior, (peak + np.log(scales)).sum(axis=(0, 2), dtype=np.float64)
+
+
+def _sparse(matrix: Floats) -> _Sparse:
+    rows = np.argsort(-matrix, axis=0)[: np.count_nonzero(matrix, axis=0).max()].copy()
+    return _Sparse(rows, np.take_along_axis(matrix, rows, axis=0).astype(np.float32))
 
 
 def _rings() -> tuple[Floats, Floats]:

@@ -17,6 +17,11 @@ MIN_LOOK_S = 1.0  # of both eyes on the target for a pass
 MIN_SQUINT_S = 0.7  # of one eye on it and the other surely off, for a referral
 _SURE_LOOK_S, _SURE_MARGIN = 1.5, 0.3
 _MAX_SILENT_SHARE = 0.4
+ONE_EYE_SILENT = Finding(
+    "one_eye_no_signal",
+    "One eye gave no signal. Clear any hair or lid from it, centre both eyes in the beam and scan "
+    "again. If it happens again, refer.",
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,9 @@ def count(epochs: Epochs) -> Tally:
     right, left = epochs.eyes["right"], epochs.eyes["left"]
     both = right.central & left.central
     one = right.central ^ left.central
-    off = one & (right.surely_off | left.surely_off)
+    # A glance begins and ends within an epoch, which the two eyes may then be given differently.
+    at_edge = np.convolve(np.pad(both, 1), np.ones(3))[2:-2] > 0
+    off = one & (right.surely_off | left.surely_off) & ~at_edge
     silent = one & ~(right.has_signal & left.has_signal)
     shared_s = np.minimum(right.signal_s, left.signal_s)
     return Tally(
@@ -72,7 +79,7 @@ def decide(tally: Tally, blurred: Collection[str] = ()) -> tuple[Outcome, tuple[
                 f"{tally.looked_s:.1f} s that the child looked at it. Refer for an eye exam.",
             )
         )
-    if blurred and tally.looked_s >= MIN_LOOK_S:
+    if blurred and compared_s >= MIN_LOOK_S:
         whose = "Both eyes were" if len(blurred) > 1 else f"The {next(iter(blurred))} eye was"
         reasons.append(Finding("poor_focus", f"{whose} out of focus. Refer for a refraction."))
     if reasons:
@@ -93,11 +100,7 @@ def is_sure(tally: Tally) -> bool:
 
 def _why_retest(tally: Tally) -> Finding:
     if tally.other_silent_s > _MAX_SILENT_SHARE * tally.looked_s:
-        return Finding(
-            "one_eye_no_signal",
-            "One eye gave no signal while the other looked at the target. Clear any hair or lid "
-            "from it, centre both eyes in the beam and scan again. If it happens again, refer.",
-        )
+        return ONE_EYE_SILENT
     if tally.looked_s < MIN_LOOK_S:
         return Finding(
             "did_not_look",

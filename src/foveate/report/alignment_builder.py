@@ -47,7 +47,7 @@ def design_report(instrument: Instrument, designs: Mapping[str, Design]) -> str:
     axis_deg, cornea_nm = np.meshgrid(np.linspace(0, 180, 61), np.linspace(0, 120, 41))
     plates = [(item.plate_retardance_deg, item.plate_fast_axis_deg) for item in designs.values()]
     maps = [signal_strength(with_plate(instrument, *p), cornea_nm, axis_deg) for p in plates]
-    levels = np.linspace(0, max(np.max(maps), 0.01), 15)
+    levels = np.linspace(np.min(maps), np.max(maps) + 1e-4, 21)
     panels = figure.subplots(1, len(maps), sharey=True, squeeze=False)[0]
     for axes, name, plate, strengths in zip(panels, designs, plates, maps, strict=True):
         filled = axes.contourf(axis_deg, cornea_nm, strengths, levels, cmap="cividis")
@@ -55,7 +55,7 @@ def design_report(instrument: Instrument, designs: Mapping[str, Design]) -> str:
         axes.set(title=f"{name}: {plate[0]:.0f}° at {plate[1]:.0f}°", ylim=(0, 120))
         axes.set(xlabel="Corneal fast axis (°)", xticks=range(0, 181, 45))
     panels[0].set_ylabel("Corneal retardance (nm)")
-    figure.colorbar(filled, ax=panels, label="Signal strength", format="%.2f")
+    figure.colorbar(filled, ax=panels, label="Signal strength", format="%.3f")
     return render_page(
         "alignment_design.html",
         title="Scanner design",

@@ -82,7 +82,9 @@ class Table:
         values = text.cast(pl.Float64, strict=False)
         if values.null_count() > text.null_count():
             self._refuse_thousands(name, ",")
-            respelled = text.str.replace_many([",", "\u2212"], [".", "-"])
+            respelled = text.str.replace(",", ".", literal=True).str.replace(
+                "\u2212", "-", literal=True
+            )
             values = respelled.cast(pl.Float64, strict=False)
             self._refuse(
                 name,

@@ -15,6 +15,7 @@ MAX_LINES = 30_000_000  # four hours at 2000 Hz
 # Tracker exports pack about 30-fold. Past this, a file is refused without unpacking it all.
 MAX_PACKING_RATIO = 200
 _ANY_RATIO_BYTES = 32 * MIB
+_HEAD_BYTES = 16_384
 _GZIP_MARK = b"\x1f\x8b"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -54,9 +55,17 @@ def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
 
 
 def _recoded(path: str | PathLike[str], data: bytes) -> bytes:
+    """Large exports are ASCII below their header, and decoding that would cost several copies."""
     unicode = json.detect_encoding(data).removesuffix("-sig")
+    below = data.find(b"\n", _HEAD_BYTES) + 1
     if unicode == "utf-8" and data.isascii():
-        return data  # most large files, which are spared three copies
+        return data
+    if unicode == "utf-8" and below and (rest := data[below:]).isascii():
+        return _decoded(path, data[:below], unicode) + rest
+    return _decoded(path, data, unicode)
+
+
+def _decoded(path: str | PathLike[str], data: bytes, unicode: str) -> bytes:
     from charset_normalizer import from_bytes
 
     # The library's test for prose takes short tables for Chinese, so it is off: Unicode wins.

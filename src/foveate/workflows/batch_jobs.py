@@ -18,9 +18,10 @@ _EYES = {
 }
 # What lies beside recordings. Any other file is tried, so that none is left out in silence.
 _COMPANION = re.compile(
-    r".*\.(toml|json|ya?ml|ini|db|html?|md|pdf|docx?|png|jpe?g|svg|mp4|avi|mov|wav|py|r|m|log)"
-    r"|(.*[._ -])?(trials|fields|manifest|events|physioevents|participants|sessions|scans)"
-    r"\.(csv|tsv|txt)(\.gz)?|(readme|changes|license)(\..*)?|.*\.fov-journal|~\$.*",
+    r".*\.(toml|json|ya?ml|ini|db|html?|md|pdf|docx?|png|jpe?g|svg|mp4|avi|mov|wav|py|r|m)"
+    r"|(.*[._-])?(trials|fields|manifest)\.csv"
+    r"|(participants|.*task-.*_(physio)?events|sub-.*_(sessions|scans))\.tsv(\.gz)?"  # BIDS
+    r"|(readme|changes|license)(\..*)?|.*\.fov-journal|~\$.*",
     re.IGNORECASE,
 )
 

@@ -22,6 +22,7 @@ def chromium(scale=1, size_px=SIZE_PX):
     """A browser context. Playwright's own viewport and scale would misreport device pixels."""
     screen = "--screen-info={{{}x{} devicePixelRatio={}}}".format(*size_px, scale)
     arguments = [*_OFFLINE, screen, f"--force-device-scale-factor={scale}", "--start-maximized"]
+    arguments.append("--disable-gpu")  # an emulated one costs far more than drawing without
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=EXECUTABLE, args=arguments)
         try:
@@ -56,3 +57,7 @@ def open_child_screen(context, client):
         )
 
     return page, until(described, "a full screen")
+
+
+def look_at_the_toy(screen):
+    screen.locator("#attractor").hover(force=True)

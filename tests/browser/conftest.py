@@ -1,13 +1,17 @@
+from contextlib import closing
+
 import pytest
 
 from tests.browser.chromium import EXECUTABLE, chromium, open_child_screen
 from tests.support import require
-from tests.web.rig import PATIENCE_S, serving, set_up_screen
+from tests.web.rig import PATIENCE_S, Console, serving, set_up_screen
 
 
 @pytest.fixture
-def client(tmp_path):
+def client(tmp_path, monkeypatch):
     require(EXECUTABLE, "chromium is not on the PATH")
+    # A busy test machine may hold the browser up, which is no fault of the pages.
+    monkeypatch.setattr("foveate.web.child_screen._STALLED_S", PATIENCE_S)
     with serving(tmp_path / "data") as client:
         yield client
 
@@ -45,3 +49,10 @@ def console(browser, client):
     page.goto(client.address)
     page.get_by_role("heading", name="Recent visits").wait_for()
     return page
+
+
+@pytest.fixture
+def operator(client):
+    """The console's socket, without its page."""
+    with closing(Console(client)) as console:
+        yield console

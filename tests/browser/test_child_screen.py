@@ -2,7 +2,6 @@
 
 import base64
 import io
-from contextlib import closing
 
 import numpy as np
 import pytest
@@ -15,22 +14,12 @@ from foveate.core.frames import Frame, Patch
 from foveate.formats.fov import load
 from foveate.live.screens import list_screens
 from foveate.live.screens_checks import far_check
-from tests.browser.chromium import open_child_screen, set_window
-from tests.web.rig import Console, until
-
-
-@pytest.fixture
-def operator(client):
-    with closing(Console(client)) as console:
-        yield console
+from tests.browser.chromium import look_at_the_toy, set_window
+from tests.web.rig import until
 
 
 def pixels(png):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
-
-
-def look_at_the_toy(screen):
-    screen.locator("#attractor").hover(force=True)
 
 
 def last_trial(client, visit_id):
@@ -118,34 +107,15 @@ def test_a_change_pauses_the_exam_and_voids_the_trial(client, screen, operator, 
     assert "void" in [e.kind for e in load(client.store.visit(visit_id).exams[0].path).events]
 
 
-_LISTEN = """
-  const connect = AudioNode.prototype.connect;
-  window.heard = { outlets: [], nNotes: 0 };
-  AudioNode.prototype.connect = function (to) {
-    const channels = [this.channelCount, this.channelCountMode];
-    if (to instanceof AudioDestinationNode) heard.outlets.push(channels);
-    if (this instanceof OscillatorNode) heard.nNotes++;
-    return connect.call(this, to);
-  };
-"""
-
-
-def test_the_toy_moves_and_sings_in_one_channel_and_a_reward_is_the_user_s(
-    browser, client, operator, tmp_path
-):
-    Image.new("RGB", (40, 40), "red").save(tmp_path / "own.png")
-    (tmp_path / "broken.png").write_bytes(b"no picture")
-    client.call("PUT", "room", {"media_folder": str(tmp_path)})
-    browser.add_init_script(_LISTEN)
-    screen, _ = open_child_screen(browser, client)
-    client.start("mouse", preset="cvi")
-    toy = screen.locator("#attractor canvas")
-    first = toy.evaluate("canvas => canvas.toDataURL()")
-    until(lambda: toy.evaluate("canvas => canvas.toDataURL()") != first)
-    until(lambda: screen.evaluate("heard.nNotes"))
-    assert screen.evaluate("heard.outlets") == [[1, "explicit"]]
-    look_at_the_toy(screen)
-    (patch,) = operator.sitting(phase="trial")["patches"]
-    screen.wait_for_timeout(300)  # a look that is too quick is not one at the grating
-    screen.mouse.move(patch["x_px"], patch["y_px"])
-    assert screen.locator("#attractor img").get_attribute("src").endswith("own.png")
+def test_a_screen_that_is_reopened_in_a_window_offers_to_fill_the_monitor(client, screen, operator):
+    client.start("mouse")
+    screen.close()
+    operator.problem("screen_closed")
+    again = screen.context.new_page()
+    again.goto(f"{client.root}screen")
+    operator.problem("screen_resized")
+    again.get_by_role("button", name="Fill the screen").click()
+    set_window(again, "fullscreen")  # which the click does, but for a headless browser
+    operator.problem("screen_changed")
+    operator.send("resume")
+    again.locator("#attractor").wait_for()

@@ -128,7 +128,9 @@ def test_a_backup_restores_elsewhere_and_never_over_children(client, visit, tmp_
     until(lambda: not leftovers())
 
 
-@pytest.mark.parametrize(("kind", "member"), [("csv", "foveate.csv"), ("bids", "participants.tsv")])
+@pytest.mark.parametrize(
+    ("kind", "member"), [("csv", "foveate.csv"), ("bids", "sourcedata/results.csv")]
+)
 def test_exports_hold_names_only_when_asked(client, visit, kind, member):
     def exported(query):
         archive = zipfile.ZipFile(io.BytesIO(client.http.get(f"export?{query}").content))

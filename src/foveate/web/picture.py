@@ -27,6 +27,7 @@ class Picture:
     caption: str = ""
     cursor: bool = False  # the pointer is the gaze
     idle: bool = False
+    needs_full: bool = True  # in a window, the page offers to fill the screen
 
 
 def picture_of(frame: Frame, display: Display) -> Picture:

@@ -30,7 +30,7 @@ class NewStudy:
 @router.get("")
 def get_study(context: Context) -> Any:
     plan = context.store.study()
-    return {"running": plan and plan.describe()}
+    return {"running": plan and {"name": plan.name, "description": plan.describe()}}
 
 
 @router.get("/names")

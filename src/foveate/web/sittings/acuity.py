@@ -77,9 +77,13 @@ class AcuitySitting(ExamSitting[AcuityRunner]):
         frame = self.runner.exam.frame
         if self.plan.page and frame.index != self._index_sent:
             self._index_sent = frame.index
-            picture = picture_of(frame, self.plan.display)
-            cursor = self.plan.choice.name == "mouse"
-            self._screen.show(replace(picture, index=frame.index, cursor=cursor))
+            picture = replace(
+                picture_of(frame, self.plan.display),
+                index=frame.index,
+                cursor=self.plan.choice.name == "mouse",
+                needs_full=self.plan.page.full,  # a practice that began in a window stays in it
+            )
+            self._screen.show(picture)
 
 
 def begin_acuity(store: Store, plan: AcuityPlan, screen: ChildScreen) -> AcuitySitting:

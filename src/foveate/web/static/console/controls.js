@@ -54,7 +54,7 @@ export const input = (name, value, properties) =>
 
 /** `options` maps each value to its label. */
 export function select(name, options, value, properties) {
-  const items = Object.entries(options).map(([value, text]) => h("option", { value }, text));
+  const items = Object.entries(options).map(([key, text]) => h("option", { value: key }, text));
   return h("select", { name, value: value ?? items[0].value, ...properties }, items);
 }
 

@@ -44,10 +44,30 @@ export const card = (title, ...children) => h("section.card", title && h("h2", t
 export const row = (...children) => h(".row", children);
 export const hint = (...children) => h("p.hint", children);
 export const notice = (tone, ...children) => h(`.notice.${tone}`, { role: "status" }, children);
-export const bullets = (texts) => texts.length > 0 && h("ul", texts.map((text) => h("li", text)));
-export const facts = (rows) => h("dl", rows.map(([label, text]) => [h("dt", label), h("dd", text)]));
+export const bullets = (texts) =>
+  texts.length > 0 &&
+  h(
+    "ul",
+    texts.map((text) => h("li", text)),
+  );
+export const facts = (rows) =>
+  h(
+    "dl",
+    rows.map(([label, text]) => [h("dt", label), h("dd", text)]),
+  );
 
 export function table(header, rows) {
-  const cells = (tag, texts) => h("tr", texts.map((text) => h(tag, text)));
-  return h("table", h("thead", cells("th", header)), h("tbody", rows.map((r) => cells("td", r))));
+  const cells = (tag, texts) =>
+    h(
+      "tr",
+      texts.map((text) => h(tag, text)),
+    );
+  return h(
+    "table",
+    h("thead", cells("th", header)),
+    h(
+      "tbody",
+      rows.map((r) => cells("td", r)),
+    ),
+  );
 }

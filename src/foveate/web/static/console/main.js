@@ -75,7 +75,10 @@ function showRoomState({ sitting, screen }) {
     : screen.blocker
       ? ["warn", "Child's screen not ready"]
       : ["good", "Child's screen ready"];
-  Object.assign(document.getElementById("room-state"), { className: `badge ${tone}`, textContent: text });
+  Object.assign(document.getElementById("room-state"), {
+    className: `badge ${tone}`,
+    textContent: text,
+  });
 }
 
 const which = (view) => view?.sitting && `${view.sitting.kind} ${view.sitting.exam_id}`;

@@ -8,20 +8,24 @@ export const COVER = {
   left: "Cover the child's right eye.",
   both: "Leave both eyes uncovered.",
 };
-export const PROTOCOLS = { adaptive: "Adaptive (about a minute)", sturm: "Sturm 2011 (about 4 minutes)" };
+export const PROTOCOLS = {
+  adaptive: "Adaptive (about a minute)",
+  sturm: "Sturm 2011 (about 4 minutes)",
+};
 export const TONES = { pass: "good", retest: "warn", refer: "bad" };
 
 const PRESETS = { cvi: "Cerebral visual impairment or nystagmus", adult: "Older child or adult" };
 
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-export const labelled = (values) => Object.fromEntries(values.map((v) => [v, capital(v.replaceAll("_", " "))]));
+export const labelled = (values) =>
+  Object.fromEntries(values.map((v) => [v, capital(v.replaceAll("_", " "))]));
 export const nameOf = (child) => child?.name ?? child?.id ?? "Child not named yet";
 export const childPath = (id) => `children/${encodeURIComponent(id)}`;
 export const clock = (s) => `${Math.floor(s / 60)}:${String(Math.floor(s % 60)).padStart(2, "0")}`;
 export const badge = (tone, text) => h(`span.badge.${tone}`, text);
 
 export const presetOptions = (presets) => ({
-  "": "By the child's age",
+  "": "By age (toddler if unknown)",
   ...Object.fromEntries(presets.map((name) => [name, PRESETS[name] ?? capital(name)])),
 });
 

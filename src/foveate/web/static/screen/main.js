@@ -12,10 +12,9 @@ const fullScreen = matchMedia("(display-mode: fullscreen)");
 const isFull = () => fullScreen.matches || document.fullscreenElement !== null;
 let picture = null;
 let sized = false;
-let wasFull = false;
 
 if (!("devicePixelContentBoxSize" in ResizeObserverEntry.prototype)) {
-  sayOffline("This browser cannot draw exact stripes. Use Chrome, Edge or Firefox.");
+  sayOffline("This browser cannot draw exact stripes. Use Chrome or Edge.");
   throw new Error("no device-pixel sizes");
 }
 
@@ -26,9 +25,9 @@ const painter = new Painter(canvas, () => {
 
 const sendRaw = connect("socket/screen", {
   onOpen: reportState,
-  onMessage: (buffer) => show(decode(buffer)),
+  onMessage: receive,
   onClose(reason) {
-    if (picture) show({ ...picture, index: null, tiles: [], attractor: null, idle: false });
+    if (picture) draw({ ...picture, index: null, tiles: [], attractor: null, needs_full: false });
     sayOffline(reason || "foveate is not running. Start it again, and close this window.");
   },
 });
@@ -38,14 +37,19 @@ function sayOffline(text) {
   Object.assign(element("offline"), { hidden: !text, textContent: text });
 }
 
-function show(next) {
+function receive(buffer) {
+  const next = decode(buffer);
   if (next.idle || picture?.idle !== false) refreshMedia();
+  sayOffline("");
+  draw(next);
+}
+
+function draw(next) {
   picture = next;
   painter.paint(next);
   showAttractor(next.attractor);
   Object.assign(element("caption"), { hidden: !next.caption, textContent: next.caption });
-  document.body.classList.toggle("no-cursor", !next.idle && !next.cursor);
-  sayOffline("");
+  document.body.classList.toggle("no-cursor", next.index !== null && !next.cursor && isFull());
   updateWelcome();
   if (next.index !== null) reportShown(next);
 }
@@ -59,8 +63,7 @@ function reportShown(drawn) {
 }
 
 function updateWelcome() {
-  wasFull = isFull() || (wasFull && !picture?.idle);
-  element("welcome").hidden = isFull() || !picture?.idle;
+  element("welcome").hidden = isFull() || !picture?.needs_full;
 }
 
 function reportState() {
@@ -107,8 +110,7 @@ document.documentElement.addEventListener("pointerleave", () => {
 });
 addEventListener("click", () => {
   allowSound();
-  // A practice that began in a window stays in it: a change of size would pause it.
-  if (picture?.idle || wasFull) document.documentElement.requestFullscreen();
+  if (!element("welcome").hidden) document.documentElement.requestFullscreen();
 });
 addEventListener("contextmenu", (event) => event.preventDefault());
 addEventListener("keydown", (event) => {

@@ -21,7 +21,11 @@ export const sideButtons = (between, disabled) => [
 
 function task(phase) {
   const disabled = phase !== "trial";
-  const unsure = commandButton("Cannot tell", "unsure", { key: "ArrowDown", style: "large", disabled });
+  const unsure = commandButton("Cannot tell", "unsure", {
+    key: "ArrowDown",
+    style: "large",
+    disabled,
+  });
   const show = { key: " ", style: "primary.large", disabled: phase !== "attention" };
   return [
     h("p.prompt", { role: "status" }, PROMPTS[phase]),

@@ -16,7 +16,11 @@ function progress(n_right, n_needed, mistake) {
   const dots = Array.from({ length: n_needed }, (_, n) => h(n < n_right ? "i.done" : "i"));
   return [
     h("p.dots", { role: "status" }, dots, `${n_right} of ${n_needed} right`),
-    mistake && notice("warn", "The toy was on your other side. Check where you sit, above, and start again."),
+    mistake &&
+      notice(
+        "warn",
+        "The toy was on your other side. Check where you sit, above, and start again.",
+      ),
   ];
 }
 
@@ -30,7 +34,12 @@ export function rehearsalPage() {
       h(
         ".task",
         h("p.prompt", "A toy is on one side of the child's screen. Which way does the child look?"),
-        h("p", "Always answer with ", h("strong", "your own"), " left and right. Nothing is scored yet."),
+        h(
+          "p",
+          "Always answer with ",
+          h("strong", "your own"),
+          " left and right. Nothing is scored yet.",
+        ),
         row(sideButtons()),
         done,
       ),

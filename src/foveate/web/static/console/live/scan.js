@@ -4,17 +4,27 @@ import { card, h, notice, part, row, svg } from "../dom.js";
 import { EYES, capital, clock } from "../words.js";
 import { figure, heading, pauseButton, pauseNotice, stopButton } from "./common.js";
 
-const FIXATION = { central: ["Central", "good"], off: ["Off centre", "warn"], no_signal: ["No signal", "bad"] };
+const FIXATION = {
+  central: ["Central", "good"],
+  off: ["Off centre", "warn"],
+  no_signal: ["No signal", "bad"],
+};
 const FOCUS_TONES = { good: "good", poor: "warn" };
 const RINGS_DEG = [1, 2];
 
 function target(offset_deg) {
   return svg(
     "svg",
-    { class: "target", viewBox: "-110 -110 220 235", role: "img", "aria-label": "Where the eye points" },
+    {
+      class: "target",
+      viewBox: "-110 -110 220 235",
+      role: "img",
+      "aria-label": "Where the eye points",
+    },
     RINGS_DEG.map((deg) => svg("circle", { class: "grid", r: 45 * deg })),
     svg("path", { class: "grid", d: "M-100 0H100M0-100V100" }),
-    offset_deg && svg("circle", { class: "gaze", cx: 45 * offset_deg[0], cy: -45 * offset_deg[1], r: 7 }),
+    offset_deg &&
+      svg("circle", { class: "gaze", cx: 45 * offset_deg[0], cy: -45 * offset_deg[1], r: 7 }),
     svg("text", { y: 120, "text-anchor": "middle" }, "Rings at 1° and 2°, child's view"),
   );
 }
@@ -26,22 +36,41 @@ function spectrum(amplitudes) {
   const bar = ([multiple, amplitude], n) => {
     const height = (185 * amplitude) / tallest;
     return [
-      svg("rect", { class: "seen", x: (n + 0.2) * slot, y: 195 - height, width: 0.6 * slot, height }),
-      svg("text", { x: (n + 0.5) * slot, y: 211, "text-anchor": "middle" }, multiple),
+      svg("rect", {
+        class: "seen",
+        x: (n + 0.2) * slot,
+        y: 195 - height,
+        width: 0.6 * slot,
+        height,
+      }),
+      multiple % 1 === 0 &&
+        svg(
+          "text",
+          { x: (n + 0.5) * slot, y: 211, "text-anchor": "middle" },
+          String(Number(multiple)),
+        ),
     ];
   };
   return svg(
     "svg",
     { viewBox: "0 0 260 235", role: "img", "aria-label": "The signal's spectrum" },
     lines.map(bar),
-    svg("text", { x: 130, y: 230, "text-anchor": "middle" }, "Spectrum, in multiples of the scan rate"),
+    svg(
+      "text",
+      { x: 130, y: 230, "text-anchor": "middle" },
+      "Spectrum, in multiples of the scan rate",
+    ),
   );
 }
 
 function eyeView(eye) {
   const focus = eye.focus ? capital(eye.focus) : "Not measured";
   return [
-    h(".figures", figure("Fixation", ...FIXATION[eye.fixation]), figure("Focus", focus, FOCUS_TONES[eye.focus])),
+    h(
+      ".figures",
+      figure("Fixation", ...FIXATION[eye.fixation]),
+      figure("Focus", focus, FOCUS_TONES[eye.focus]),
+    ),
     h(".chart.pair", target(eye.offset_deg), spectrum(eye.spectrum)),
   ];
 }
@@ -53,14 +82,20 @@ export function scanPage(first) {
   const figures = part(".figures", (elapsed_s, looked_s, binocularity) => [
     figure("Time", clock(elapsed_s)),
     figure("Looking at the target", clock(looked_s)),
-    figure("Both eyes together", binocularity === null ? "Not yet" : `${Math.round(100 * binocularity)}%`),
+    figure(
+      "Both eyes together",
+      binocularity === null ? "Not yet" : `${Math.round(100 * binocularity)}%`,
+    ),
   ]);
   const content = [
     heading("Alignment and focus", first),
     problem,
     faults,
     figures,
-    h(".halves", Object.entries(eyes).map(([side, view]) => card(EYES[side], view))),
+    h(
+      ".halves",
+      Object.entries(eyes).map(([side, view]) => card(EYES[side], view)),
+    ),
     row(pause, stopButton()),
   ];
   function update({ sitting: { status, ...sitting } }) {

@@ -21,7 +21,11 @@ const DISTANCE_TOLERANCE = 0.15;
 
 function trackFigure({ valid_fraction: share }) {
   const [word, tone] =
-    share >= GOOD_TRACK ? ["Good", "good"] : share >= POOR_TRACK ? ["Fair", "warn"] : ["Poor", "bad"];
+    share >= GOOD_TRACK
+      ? ["Good", "good"]
+      : share >= POOR_TRACK
+        ? ["Fair", "warn"]
+        : ["Poor", "bad"];
   return figure("Tracking", `${word}, ${Math.round(100 * share)}%`, tone);
 }
 
@@ -44,7 +48,11 @@ function calibrationOffer(failed, practice) {
   if (!failed) return null;
   return notice(
     "warn",
-    h("span", h("strong", "The tracker cannot find where the child looks. "), "Check the seat, the light and the occluder."),
+    h(
+      "span",
+      h("strong", "The tracker cannot find where the child looks. "),
+      "Check the seat, the light and the occluder.",
+    ),
     commandButton("Try again", "retry", { key: "t" }),
     !practice && commandButton("Use the observer's keys", "use_keys", { key: "k" }),
   );

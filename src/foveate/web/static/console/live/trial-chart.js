@@ -12,20 +12,30 @@ export function trialChart(trials, { logmar, interval_logmar }) {
   const [finest, coarsest] = [Math.min(...levels), Math.max(...levels)];
   const y = (level) => MARGIN + ((level - finest) / (coarsest - finest)) * (HEIGHT - 2 * MARGIN);
   const x = (n) => LEFT + ((n + 1) * (WIDTH - LEFT)) / (Math.max(trials.length, MIN_SLOTS) + 1);
-  const rule = (kind, level) => svg("line", { class: kind, x1: LEFT, x2: WIDTH, y1: y(level), y2: y(level) });
+  const rule = (kind, level) =>
+    svg("line", { class: kind, x1: LEFT, x2: WIDTH, y1: y(level), y2: y(level) });
   const ticks = [];
   for (let level = 0; level <= coarsest; level += TICK_LOGMAR) {
-    ticks.push(rule("grid", level), svg("text", { x: LEFT - 6, y: y(level) + 4, "text-anchor": "end" }, level.toFixed(1)));
+    ticks.push(
+      rule("grid", level),
+      svg("text", { x: LEFT - 6, y: y(level) + 4, "text-anchor": "end" }, level.toFixed(1)),
+    );
   }
   const [top, bottom] = (interval_logmar ?? []).map(y);
   const mark = ({ logmar: level, response }, n) =>
-    level !== null && svg("circle", { class: MARKS[response] ?? "uncounted", cx: x(n), cy: y(level), r: 5 });
+    level !== null &&
+    svg("circle", { class: MARKS[response] ?? "uncounted", cx: x(n), cy: y(level), r: 5 });
   const chart = svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "The level of each trial" },
-    logmar !== null && svg("rect", { class: "band", x: LEFT, y: top, width: WIDTH - LEFT, height: bottom - top }),
+    logmar !== null &&
+      svg("rect", { class: "band", x: LEFT, y: top, width: WIDTH - LEFT, height: bottom - top }),
     ticks,
-    svg("text", { transform: `translate(11 ${HEIGHT / 2}) rotate(-90)`, "text-anchor": "middle" }, "logMAR (finer is up)"),
+    svg(
+      "text",
+      { transform: `translate(11 ${HEIGHT / 2}) rotate(-90)`, "text-anchor": "middle" },
+      "logMAR (finer is up)",
+    ),
     logmar !== null && rule("median", logmar),
     trials.map(mark),
   );

@@ -9,7 +9,11 @@ export const childFields = (child = {}) => [
   field("Name (optional)", input("name", child.name)),
   field("Date of birth", input("birth_date", child.birth_date, { type: "date", required: true })),
   field("Weeks of gestation, if born early", numberInput("gestation_weeks", child.gestation_weeks)),
-  field("Id", input("id", child.id), !child.id && "Your clinic's own number. Leave it empty for a random one."),
+  field(
+    "Id",
+    input("id", child.id),
+    !child.id && "Your clinic's own number. Leave it empty for a random one.",
+  ),
 ];
 
 export const childDetails = (values) => ({
@@ -25,11 +29,16 @@ export async function childSearch(control) {
     const words = box.value;
     const { children, n_found } = await get(`children?${new URLSearchParams({ search: words })}`);
     if (words !== box.value) return;
-    const cells = (child) => [control(child), [h("bdi", child.name), " ", child.simulated && badge("info", "Simulated")], dayOf(child.birth_date)];
+    const cells = (child) => [
+      control(child),
+      [h("bdi", child.name), " ", child.simulated && badge("info", "Simulated")],
+      dayOf(child.birth_date),
+    ];
     fill(
       results,
       n_found ? table(["Id", "Name", "Born"], children.map(cells)) : hint("No child found."),
-      n_found > children.length && hint(`The first ${children.length} of ${n_found}. Type to find the others.`),
+      n_found > children.length &&
+        hint(`The first ${children.length} of ${n_found}. Type to find the others.`),
     );
   }
   box.oninput = () => search().catch(complain);

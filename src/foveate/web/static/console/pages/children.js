@@ -11,7 +11,9 @@ export async function childrenPage() {
   async function add(values) {
     location.hash = `#/${childPath((await post("children", childDetails(values))).id)}`;
   }
-  const search = await childSearch((child) => h("a", { href: `#/${childPath(child.id)}` }, child.id));
+  const search = await childSearch((child) =>
+    h("a", { href: `#/${childPath(child.id)}` }, child.id),
+  );
   const addButton = button("Add a child", () => ask("Add a child", childFields(), "Add", add));
   return { content: [h(".title", h("h1", "Children"), addButton), card(null, search)] };
 }
@@ -38,12 +40,21 @@ export async function childPage(id) {
     title.textContent = nameOf(child);
     toast("Saved.");
   }
-  const erase = button("Erase this child…", () => confirmErasure(child, visits), { style: "caution" });
-  const start = button("Test this child", () => startVisit(child.id), { key: "n", style: "primary" });
+  const erase = button("Erase this child…", () => confirmErasure(child, visits), {
+    style: "caution",
+  });
+  const start = button("Test this child", () => startVisit(child.id), {
+    key: "n",
+    style: "primary",
+  });
   const details = form(childFields(child), "Save corrections", correct, { style: "plain" });
   const content = [
     h(".title", title, start),
-    h(".columns", card("Visits", visitTable(visits)), h("aside", card("Details", details), row(erase))),
+    h(
+      ".columns",
+      card("Visits", visitTable(visits)),
+      h("aside", card("Details", details), row(erase)),
+    ),
   ];
   return { content };
 }

@@ -16,7 +16,10 @@ export async function dataPage() {
   const [{ folder }, names] = await Promise.all([get("room"), get("study/names")]);
   const backup = card(
     "Back up",
-    h("p", "One file with every child, visit and recording. It holds names, so keep it as you keep patient records."),
+    h(
+      "p",
+      "One file with every child, visit and recording. It holds names, so keep it as you keep patient records.",
+    ),
     row(button("Save a backup", () => download("backup"), { style: "primary" })),
     hint("The data is kept in ", h("code", folder)),
   );
@@ -26,7 +29,10 @@ export async function dataPage() {
   ];
   const exportAll = (values) => download(`export?${new URLSearchParams(values)}`);
   const restoreFields = [
-    h("p", "For a new computer, or after a loss. It works only while there are no children or visits here, so that nothing is overwritten."),
+    h(
+      "p",
+      "For a new computer, or after a loss. It works only while there are no children or visits here, so that nothing is overwritten.",
+    ),
     field("The backup", h("input", { type: "file", name: "file", accept: ".zip", required: true })),
   ];
   const cards = [

@@ -18,7 +18,10 @@ export function farStep({ far, reach }, guide) {
     try {
       await post("screen/far-check", { seed, answers });
     } catch (error) {
-      const choices = row(button("Start the set-up again", guide.restart, { style: "primary" }), button("Repeat this check", guide.refresh));
+      const choices = row(
+        button("Start the set-up again", guide.restart, { style: "primary" }),
+        button("Repeat this check", guide.refresh),
+      );
       return void fill(body, notice("bad", error.message), choices);
     }
     await guide.next();
@@ -34,12 +37,23 @@ export function farStep({ far, reach }, guide) {
       body,
       hint(`Showing ${answers.length + 1} of ${far.n_showings}`),
       h("p.prompt", "Where is the patch? If you see nothing, guess."),
-      row(Object.entries(PLACES).map(([place, key]) => button(place[0].toUpperCase() + place.slice(1), () => askFor([...answers, place]), { key }))),
+      row(
+        Object.entries(PLACES).map(([place, key]) =>
+          button(place[0].toUpperCase() + place.slice(1), () => askFor([...answers, place]), {
+            key,
+          }),
+        ),
+      ),
     );
   }
   fill(
     body,
-    h("p", "Stand ", h("strong", `at least ${metres} m`), " from the child's screen, where no one can see its finest stripes. A patch of them will appear to the left, to the right, above or below. On a good screen you cannot find it."),
+    h(
+      "p",
+      "Stand ",
+      h("strong", `at least ${metres} m`),
+      " from the child's screen, where no one can see its finest stripes. A patch of them will appear to the left, to the right, above or below. On a good screen you cannot find it.",
+    ),
     h("p", "Have someone press the arrow keys for you, or take a wireless keyboard."),
     row(button("Begin", () => askFor([]), { key: "Enter", style: "primary" })),
   );
@@ -57,7 +71,10 @@ export function dailyStep({ questions, screen }, guide) {
     if (guide.draft.matches) return finish(confirmed, guide.draft.matches); // made a moment ago
     const start = DAILY_STARTS[Math.floor(Math.random() * DAILY_STARTS.length)];
     const restart = button("Set the screen up again", guide.restart, { style: "quiet" });
-    fill(body, greyMatches([start], (matches) => finish(confirmed, matches), restart));
+    fill(
+      body,
+      greyMatches([start], (matches) => finish(confirmed, matches), restart),
+    );
     body.querySelector("[autofocus]").focus();
   }
   const boxes = Object.entries(questions).map(([value, text], n) =>

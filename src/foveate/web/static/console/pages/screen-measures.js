@@ -17,12 +17,21 @@ export function showPattern(kind, value = 0, seed = 0) {
 
 /** A slider that redraws a pattern. The arrow keys work it from either window. */
 function adjuster(kind, [min, max], value, [less, more]) {
-  const slider = h("input", { type: "range", name: kind, min, max, value, autofocus: true, ariaLabel: `${less} or ${more}` });
+  const slider = h("input", {
+    type: "range",
+    name: kind,
+    min,
+    max,
+    value,
+    autofocus: true,
+    ariaLabel: `${less} or ${more}`,
+  });
   let drawing = false;
   slider.oninput = async () => {
     if (drawing) return;
     drawing = true;
-    for (let drawn; drawn !== slider.value; ) await showPattern(kind, Number((drawn = slider.value)));
+    for (let drawn; drawn !== slider.value;)
+      await showPattern(kind, Number((drawn = slider.value)));
     drawing = false;
   };
   const nudge = (label, key, step) => {
@@ -50,15 +59,28 @@ export function sizeStep({ page }, guide) {
   const finish = async (measure) => guide.next({ width_mm: await post("screen/width", measure) });
   function ruler(beside) {
     showPattern("ruler");
-    const length = field("Length of the white bar, in millimetres", numberInput("mm", "", { required: true, autofocus: true }));
+    const length = field(
+      "Length of the white bar, in millimetres",
+      numberInput("mm", "", { required: true, autofocus: true }),
+    );
     const text = h("p", "Hold a ruler against the white bar on the child's screen.");
-    return form([text, length], "Next", ({ mm }) => finish({ ruler_mm: numberIn(mm, "The length") }), { beside });
+    return form(
+      [text, length],
+      "Next",
+      ({ mm }) => finish({ ruler_mm: numberIn(mm, "The length") }),
+      { beside },
+    );
   }
   function bankCard(beside) {
     const range = [Math.round(page.width_px / 25), Math.round(page.width_px / 2)];
     const slider = adjuster("card", range, Math.round(page.width_px / 10), ["Smaller", "Larger"]);
-    const text = h("p", "Hold a bank card flat on the white box. Make the box exactly as wide as the card.");
-    return form([text, slider], "It fits", ({ card }) => finish({ card_px: Number(card) }), { beside });
+    const text = h(
+      "p",
+      "Hold a bank card flat on the white box. Make the box exactly as wide as the card.",
+    );
+    return form([text, slider], "It fits", (values) => finish({ card_px: Number(values.card) }), {
+      beside,
+    });
   }
   return either("How large is the screen?", [
     { offer: "Use a ruler instead", draw: ruler },
@@ -90,32 +112,56 @@ export function greyMatches(starts, finish, beside) {
 }
 
 export function greyStep({ photometer_codes }, guide) {
-  const finish = async (measure) => guide.next({ gamma: await post("screen/gamma", measure), matches: measure.matches });
+  const finish = async (measure) =>
+    guide.next({ gamma: await post("screen/gamma", measure), matches: measure.matches });
   function photometer(beside) {
     const reading = (code, n) =>
-      field(`Grey ${code}`, numberInput(code, "", { required: true, autofocus: n === 0, onfocus: () => showPattern("photometer", code) }));
-    const text = h("p", "The child's screen shows the grey of the box that you are typing in. Type its reading, in cd/m².");
+      field(
+        `Grey ${code}`,
+        numberInput(code, "", {
+          required: true,
+          autofocus: n === 0,
+          onfocus: () => showPattern("photometer", code),
+        }),
+      );
+    const text = h(
+      "p",
+      "The child's screen shows the grey of the box that you are typing in. Type its reading, in cd/m².",
+    );
     function submit(values) {
-      const readings = Object.entries(values).map(([code, text]) => [code, numberIn(text, "Each reading")]);
+      const readings = Object.entries(values).map(([code, typed]) => [
+        code,
+        numberIn(typed, "Each reading"),
+      ]);
       return finish({ readings: Object.fromEntries(readings) });
     }
     return form([text, row(photometer_codes.map(reading))], "Next", submit, { beside });
   }
   return [
-    notice("info", "First turn off night light, HDR and automatic brightness, and set the brightness that you will always use."),
+    notice(
+      "info",
+      "First turn off night light, HDR and automatic brightness, and set the brightness that you will always use.",
+    ),
     either("How bright is its grey?", [
-      { offer: "Match by eye instead", draw: (beside) => greyMatches(MATCH_STARTS, (matches) => finish({ matches }), beside) },
+      {
+        offer: "Match by eye instead",
+        draw: (beside) => greyMatches(MATCH_STARTS, (matches) => finish({ matches }), beside),
+      },
       { offer: "Use a photometer instead", draw: photometer },
     ]),
   ];
 }
 
 export const distanceField = (screen) =>
-  field("From the child's eyes to the screen, in centimetres", numberInput("cm", screen && screen.distance_mm / 10, { required: true, autofocus: !screen }));
+  field(
+    "From the child's eyes to the screen, in centimetres",
+    numberInput("cm", screen && screen.distance_mm / 10, { required: true, autofocus: !screen }),
+  );
 
 export function distanceMm({ cm }) {
   const distance_cm = numberIn(cm, "The distance");
-  if (!(distance_cm >= 15 && distance_cm <= 500)) throw new Error("Give the distance in centimetres, from 15 to 500.");
+  if (!(distance_cm >= 15 && distance_cm <= 500))
+    throw new Error("Give the distance in centimetres, from 15 to 500.");
   return 10 * distance_cm;
 }
 
@@ -124,6 +170,9 @@ export function distanceStep(_, guide) {
     await put("screen", { ...guide.draft, distance_mm: distanceMm(values) });
     await guide.next();
   }
-  const text = h("p", "Measure it with the child's seat in place. Most trackers work best near 65 cm.");
+  const text = h(
+    "p",
+    "Measure it with the child's seat in place. Most trackers work best near 65 cm.",
+  );
   return card("How far away does the child sit?", form([text, distanceField()], "Next", save));
 }

@@ -17,9 +17,14 @@ export function blockerNotice(blocker) {
   if (!blocker) return null;
   if (blocker.code === "screen_closed") {
     const text = "Open the child's screen, drag it to the child's monitor, and click it.";
-    return notice("warn", h("span", text), button("Open the child's screen", openChildScreen, { key: "o" }));
+    return notice(
+      "warn",
+      h("span", text),
+      button("Open the child's screen", openChildScreen, { key: "o" }),
+    );
   }
-  const link = needsSetUp(blocker) && h("a.button", { href: "#/screen" }, SET_UP_LABELS[blocker.code]);
+  const link =
+    needsSetUp(blocker) && h("a.button", { href: "#/screen" }, SET_UP_LABELS[blocker.code]);
   return notice("warn", h("span", blocker.message), link);
 }
 

@@ -4,7 +4,14 @@ import { get, put } from "../api.js";
 import { button, form } from "../controls.js";
 import { card, facts, fill, h, hint, notice, row } from "../dom.js";
 import { dailyStep, farStep } from "./screen-checks.js";
-import { distanceField, distanceMm, distanceStep, greyStep, showPattern, sizeStep } from "./screen-measures.js";
+import {
+  distanceField,
+  distanceMm,
+  distanceStep,
+  greyStep,
+  showPattern,
+  sizeStep,
+} from "./screen-measures.js";
 import { blockerNotice, needsSetUp } from "./screen-state.js";
 import { session } from "../session.js";
 
@@ -15,7 +22,12 @@ const STEPS = [
   ["Too-far check", farStep],
   ["Daily check", dailyStep],
 ];
-const FIRST_STEP = { screen_not_set_up: 0, screen_size_changed: 0, far_check_due: 3, daily_check_due: 4 };
+const FIRST_STEP = {
+  screen_not_set_up: 0,
+  screen_size_changed: 0,
+  far_check_due: 3,
+  daily_check_due: 4,
+};
 
 function summary({ screen, reach }, { go, refresh }) {
   async function move(values) {
@@ -24,7 +36,11 @@ function summary({ screen, reach }, { go, refresh }) {
     return "Saved. Move the child's seat to that distance.";
   }
   return [
-    notice("good", h("span", "This screen is ready for today."), h("a.button.primary", { href: "#/" }, "Go to the visits")),
+    notice(
+      "good",
+      h("span", "This screen is ready for today."),
+      h("a.button.primary", { href: "#/" }, "Go to the visits"),
+    ),
     card(
       "What it can test",
       h("p", reach.message),
@@ -37,7 +53,10 @@ function summary({ screen, reach }, { go, refresh }) {
         ["Width", `${Math.round(screen.width_mm)} mm`],
         ["Gamma", screen.gamma.toFixed(2)],
       ]),
-      row(button("Check it again", () => go(FIRST_STEP.daily_check_due)), button("Set it up again", () => go(0))),
+      row(
+        button("Check it again", () => go(FIRST_STEP.daily_check_due)),
+        button("Set it up again", () => go(0)),
+      ),
     ),
   ];
 }
@@ -50,19 +69,21 @@ export async function screenPage() {
   /** `step` null is the summary. `draft` holds the measures until they are saved together. */
   async function go(step, draft = {}) {
     const mine = ++nDraws;
-    const facts = await get("screen");
+    const known = await get("screen");
     await showPattern("none");
     if (mine !== nDraws) return;
     const guide = {
-      draft: { key: facts.page.key, ...draft },
+      draft: { key: known.page.key, ...draft },
       next: (found) => go(step + 1 < STEPS.length ? step + 1 : null, { ...guide.draft, ...found }),
       refresh: () => go(step, guide.draft),
       restart: () => go(0),
       go,
     };
-    if (step === null) return void fill(body, summary(facts, guide));
-    const trail = STEPS.map(([name], n) => h("li", { ariaCurrent: n === step ? "step" : null }, name));
-    fill(body, h("ol.steps", trail), STEPS[step][1](facts, guide));
+    if (step === null) return void fill(body, summary(known, guide));
+    const trail = STEPS.map(([name], n) =>
+      h("li", { ariaCurrent: n === step ? "step" : null }, name),
+    );
+    fill(body, h("ol.steps", trail), STEPS[step][1](known, guide));
     body.querySelector("[autofocus]")?.focus();
   }
 
@@ -73,11 +94,19 @@ export async function screenPage() {
     if (situation === shownFor) return;
     shownFor = situation;
     if (usable) {
-      go(FIRST_STEP[blocker?.code] ?? null).catch((error) => fill(body, notice("bad", error.message)));
+      go(FIRST_STEP[blocker?.code] ?? null).catch((error) =>
+        fill(body, notice("bad", error.message)),
+      );
     } else {
       nDraws++;
       leave();
-      fill(body, blockerNotice(blocker), hint("A real test needs a second monitor that extends the desktop, and does not mirror it. Practice with the simulated child needs none."));
+      fill(
+        body,
+        blockerNotice(blocker),
+        hint(
+          "A real test needs a second monitor that extends the desktop, and does not mirror it. Practice with the simulated child needs none.",
+        ),
+      );
     }
   }
 

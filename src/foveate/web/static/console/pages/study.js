@@ -7,11 +7,19 @@ import { PROTOCOLS, presetOptions } from "../words.js";
 import { sourceOptions } from "./visit-start.js";
 
 export const studyChooser = (names) =>
-  field("Visits", select("study", { "": "All visits", ...Object.fromEntries(names.map((name) => [name, `Study "${name}"`])) }));
+  field(
+    "Visits",
+    select("study", {
+      "": "All visits",
+      ...Object.fromEntries(names.map((name) => [name, `Study "${name}"`])),
+    }),
+  );
 
 function beginForm(options, refresh) {
   const fields = [
-    hint("A study freezes the settings, draws the order of methods and eyes for each visit, and hides each result until the card scores are in."),
+    hint(
+      "A study freezes the settings, draws the order of methods and eyes for each visit, and hides each result until the card scores are in.",
+    ),
     h(
       ".fields",
       field("Name of the study", input("name", "", { required: true })),
@@ -21,14 +29,25 @@ function beginForm(options, refresh) {
     ),
     checkbox("binocular", "Test both eyes together, not one at a time"),
   ];
-  const begin = (values) => post("study", { ...values, binocular: "binocular" in values }).then(refresh);
+  const begin = (values) =>
+    post("study", { ...values, binocular: "binocular" in values }).then(refresh);
   return form(fields, "Begin the study", begin, { style: "plain" });
 }
 
-function running(description, refresh) {
-  const text = () => h("p", "New visits will no longer join it, and hidden results will be shown. It cannot be reopened.");
-  const end = () => ask("End the study?", text(), "End the study", () => remove("study").then(refresh), { style: "danger" });
-  return [notice("info", description), row(button("End the study…", end, { style: "caution" }))];
+function running({ description }, refresh) {
+  const text = () =>
+    h(
+      "p",
+      "New visits will no longer join it, and hidden results will be shown. It cannot be reopened.",
+    );
+  const end = () =>
+    ask("End the study?", text(), "End the study", () => remove("study").then(refresh), {
+      style: "danger",
+    });
+  return [
+    notice("info", `Running now. ${description}`),
+    row(button("End the study…", end, { style: "caution" })),
+  ];
 }
 
 function statistics(names) {
@@ -38,11 +57,21 @@ function statistics(names) {
     const { headline, findings, sections } = await get(`study/statistics?${query}`);
     const section = ({ title, rows, note }) => [
       h("h3", title),
-      rows.length > 0 && table(["", "Value", "95% interval"], rows.map((r) => [r.label, r.value, r.interval])),
+      rows.length > 0 &&
+        table(
+          ["", "Value", "95% interval"],
+          rows.map((r) => [r.label, r.value, r.interval]),
+        ),
       hint(note),
     ];
     const plots = row(reportLink("a.button", `study/report.html?${query}`, "View with plots"));
-    fill(results, h("p.verdict", headline), bullets(findings.map((f) => f.message)), plots, sections.map(section));
+    fill(
+      results,
+      h("p.verdict", headline),
+      bullets(findings.map((f) => f.message)),
+      plots,
+      sections.map(section),
+    );
   }
   return [form(studyChooser(names), "Show the statistics", compute), results];
 }
@@ -50,7 +79,9 @@ function statistics(names) {
 export async function studyPage() {
   const body = h(".narrow");
   async function refresh() {
-    const [study, names, options] = await Promise.all(["study", "study/names", "room"].map((path) => get(path)));
+    const [study, names, options] = await Promise.all(
+      ["study", "study/names", "room"].map((path) => get(path)),
+    );
     const mode = study.running ? running(study.running, refresh) : beginForm(options, refresh);
     fill(body, card("Study mode", mode), card("Statistics", statistics(names)));
   }

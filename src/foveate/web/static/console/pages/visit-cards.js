@@ -15,17 +15,21 @@ const hasNumber = (outcome) => ["measured", "at_least"].includes(outcome);
 
 function enter(eye, score, editor) {
   const path = `${editor.path}/cards/${eye}`;
-  const cpd = field(
+  const finest = field(
     "Finest card seen, in cycles/degree",
     numberInput("cpd", score?.cpd, { autofocus: true }),
     "Not cycles/cm: use the cards' table for your distance.",
   );
-  const outcome = select("outcome", { ...OUTCOMES, ...(score && { "": "Remove this score" }) }, score?.outcome);
-  outcome.onchange = () => (cpd.hidden = !hasNumber(outcome.value));
+  const outcome = select(
+    "outcome",
+    { ...OUTCOMES, ...(score && { "": "Remove this score" }) },
+    score?.outcome,
+  );
+  outcome.onchange = () => (finest.hidden = !hasNumber(outcome.value));
   outcome.onchange();
   const fields = [
     field("Outcome", outcome),
-    cpd,
+    finest,
     field("Card set (optional)", input("card_set", score?.card_set)),
     field("Tester (optional)", input("tester", score?.tester)),
   ];
@@ -40,9 +44,14 @@ function enter(eye, score, editor) {
 export function cardScores(scores, studyEyes, editor) {
   const line = (eye) => {
     const score = scores.find((each) => each.eye === eye);
-    const edit = button(score ? "Correct" : "Add", () => enter(eye, score, editor), { style: "quiet" });
+    const edit = button(score ? "Correct" : "Add", () => enter(eye, score, editor), {
+      style: "quiet",
+    });
     edit.ariaLabel = `${edit.textContent} the card score: ${EYES[eye].toLowerCase()}`;
     return h("tr", h("th", EYES[eye]), h("td", score?.text), h("td", edit));
   };
-  return card("Acuity cards", h("table", (studyEyes.length ? studyEyes : Object.keys(EYES)).map(line)));
+  return card(
+    "Acuity cards",
+    h("table", (studyEyes.length ? studyEyes : Object.keys(EYES)).map(line)),
+  );
 }

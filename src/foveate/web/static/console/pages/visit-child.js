@@ -16,7 +16,11 @@ function nameNew(simulated, editor) {
 
 async function chooseKnown(editor) {
   const radio = (child) =>
-    h("label.check", h("input", { type: "radio", name: "child_id", value: child.id, required: true }), child.id);
+    h(
+      "label.check",
+      h("input", { type: "radio", name: "child_id", value: child.id, required: true }),
+      child.id,
+    );
   ask("Find the child", await childSearch(radio), "Use this child", async ({ child_id }) => {
     if (!child_id) throw new Error("Choose a child from the list.");
     await editor.change({ child_id });
@@ -25,7 +29,9 @@ async function chooseKnown(editor) {
 
 function confirmUnlinking(editor) {
   const text = h("p", "The visit and its tests are kept. You can then name the right child.");
-  ask("Is this visit another child's?", text, "Remove the name", () => editor.change({ child_id: null }));
+  ask("Is this visit another child's?", text, "Remove the name", () =>
+    editor.change({ child_id: null }),
+  );
 }
 
 export function childCard(child, age_months, simulated, editor) {
@@ -42,7 +48,11 @@ export function childCard(child, age_months, simulated, editor) {
   const born = child.gestation_weeks ? `, at ${child.gestation_weeks} weeks` : "";
   return card(
     "Child",
-    facts([["Id", child.id], ["Born", dayOf(child.birth_date) + born], ["Age used", `${age_months.toFixed(1)} months`]]),
+    facts([
+      ["Id", child.id],
+      ["Born", dayOf(child.birth_date) + born],
+      ["Age used", `${age_months.toFixed(1)} months`],
+    ]),
     row(
       h("a", { href: `#/${childPath(child.id)}` }, "Details and visits"),
       button("Wrong child?", () => confirmUnlinking(editor), { style: "quiet" }),

@@ -11,7 +11,8 @@ const FILE_KINDS = {
   scan: "A scanner's file (.csv or .wav)",
 };
 
-const textsOf = (exam, wanted) => exam.rows.filter(([label]) => label === wanted).map(([, text]) => text);
+const textsOf = (exam, wanted) =>
+  exam.rows.filter(([label]) => label === wanted).map(([, text]) => text);
 const resultOf = (exam, masked) =>
   masked ? "Saved, and hidden until the card scores are in." : capital(textsOf(exam, "Result")[0]);
 const subjectOf = (exam) => (exam.kind === "acuity" ? EYES[exam.eye] : "Alignment");
@@ -28,14 +29,20 @@ export function latestResult(exam, masked, editor) {
 
 function correctEye(exam, editor) {
   const eye = field("The eye that was open", select("eye", EYES, exam.eye));
-  ask("Correct the eye", eye, "Save", (values) => put(`exams/${exam.id}/eye`, values).then(editor.refresh));
+  ask("Correct the eye", eye, "Save", (values) =>
+    put(`exams/${exam.id}/eye`, values).then(editor.refresh),
+  );
 }
 
 function setAsideButton(exam, editor) {
   const setAside = (values) => put(`exams/${exam.id}/set-aside`, values).then(editor.refresh);
   if (exam.set_aside) return button("Count it again", () => setAside({ reason: null }));
   const reason = () =>
-    field("Why should it not count?", input("reason", "", { required: true, pattern: ".*\\S.*" }), "The report prints this reason.");
+    field(
+      "Why should it not count?",
+      input("reason", "", { required: true, pattern: ".*\\S.*" }),
+      "The report prints this reason.",
+    );
   return button("Set aside", () => ask("Set this test aside", reason(), "Set aside", setAside));
 }
 
@@ -56,12 +63,19 @@ function examItem(exam, masked, editor) {
     button("Analyse again", analyseAgain),
     !masked && button("Save the recording", () => download(`exams/${exam.id}/recording.fov`)),
   );
-  const summary = h("summary", h("strong", `${exam.id}. ${subjectOf(exam)} `), exam.set_aside && badge("warn", "Set aside"), " ", resultOf(exam, masked));
+  const summary = h(
+    "summary",
+    h("strong", `${exam.id}. ${subjectOf(exam)} `),
+    exam.set_aside && badge("warn", "Set aside"),
+    " ",
+    resultOf(exam, masked),
+  );
   return h("details.exam", summary, !masked && facts(exam.rows), actions);
 }
 
 function addFromFile(editor) {
-  const file = (name, label, required) => field(label, h("input", { type: "file", name, required }));
+  const file = (name, label, required) =>
+    field(label, h("input", { type: "file", name, required }));
   const kind = select("", FILE_KINDS);
   const more = h("div");
   const needs = {
@@ -72,15 +86,21 @@ function addFromFile(editor) {
       file("fields", "Its fields (optional; by default the paper's four)"),
       field("Eye", select("eye", EYES, "both")),
     ],
-    scan: () => file("instrument", "Its instrument (a .toml file that describes the scanner)", true),
+    scan: () =>
+      file("instrument", "Its instrument (a .toml file that describes the scanner)", true),
   };
   kind.onchange = () => fill(more, needs[kind.value]());
   kind.onchange();
-  ask("Add a test from a file", [field("Kind of file", kind), file("file", "The file", true), more], "Add", async (_, data) => {
-    await post(`${editor.path}/exams`, data);
-    await editor.refresh();
-    return "Added.";
-  });
+  ask(
+    "Add a test from a file",
+    [field("Kind of file", kind), file("file", "The file", true), more],
+    "Add",
+    async (_, data) => {
+      await post(`${editor.path}/exams`, data);
+      await editor.refresh();
+      return "Added.";
+    },
+  );
 }
 
 export function examList(exams, masked, editor) {

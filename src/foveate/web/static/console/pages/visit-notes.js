@@ -23,17 +23,34 @@ export function conditions(visit, options, editor) {
   const texts = Object.entries(SUGGESTIONS).map(([name, suggestions]) => {
     const box = saving(input(name, visit[name]), editor);
     box.setAttribute("list", `${name}-list`);
-    const list = h("datalist", { id: `${name}-list` }, suggestions.map((value) => h("option", { value })));
+    const list = h(
+      "datalist",
+      { id: `${name}-list` },
+      suggestions.map((value) => h("option", { value })),
+    );
     return [field(capital(name), box), list];
   });
-  const cooperation = select("cooperation", { "": "Not recorded", ...labelled(options.cooperation) }, visit.cooperation);
+  const cooperation = select(
+    "cooperation",
+    { "": "Not recorded", ...labelled(options.cooperation) },
+    visit.cooperation,
+  );
   const day = input("day", visit.day, { type: "date" });
   // A date that is being typed passes through years that would be refused.
-  day.onblur = () => day.value && day.value !== visit.day && save(editor, { day: (visit.day = day.value) });
+  day.onblur = () =>
+    day.value && day.value !== visit.day && save(editor, { day: (visit.day = day.value) });
   return card(
     "Conditions",
-    h(".fields", texts, field("Cooperation", saving(cooperation, editor)), field("Date of the visit", day)),
-    field("Notes", saving(h("textarea", { name: "notes", rows: 2, value: visit.notes ?? "" }), editor)),
+    h(
+      ".fields",
+      texts,
+      field("Cooperation", saving(cooperation, editor)),
+      field("Date of the visit", day),
+    ),
+    field(
+      "Notes",
+      saving(h("textarea", { name: "notes", rows: 2, value: visit.notes ?? "" }), editor),
+    ),
   );
 }
 
@@ -44,12 +61,16 @@ export function findings(visit, options, editor) {
       checkbox("signs", capital(label), { value, checked: visit.signs.includes(value) }),
     ),
   );
-  boxes.onchange = () => save(editor, { signs: [...boxes.querySelectorAll(":checked")].map((box) => box.value) });
+  boxes.onchange = () =>
+    save(editor, { signs: [...boxes.querySelectorAll(":checked")].map((box) => box.value) });
   const diagnosis = select("diagnosis", DIAGNOSES, String(visit.diagnosis ?? ""));
   return card(
     "Your own findings",
     boxes,
     hint("Any of these refers the child."),
-    field("Full eye examination (for studies)", saving(diagnosis, editor, (text) => (text ? text === "true" : null))),
+    field(
+      "Full eye examination (for studies)",
+      saving(diagnosis, editor, (text) => (text ? text === "true" : null)),
+    ),
   );
 }

@@ -22,7 +22,9 @@ function studyNotice(name, methods, eyes, step) {
   if (!name) return null;
   const methodNames = { foveate: "this screen", cards: "the cards" };
   const order = `${methods.map((m) => methodNames[m]).join(", then ")}; ${eyes.map((e) => EYES[e].toLowerCase()).join(", then ")}`;
-  const next = step ? `Next: ${EYES[step[1]].toLowerCase()}, with ${methodNames[step[0]]}.` : "All done.";
+  const next = step
+    ? `Next: ${EYES[step[1]].toLowerCase()}, with ${methodNames[step[0]]}.`
+    : "All done.";
   return notice("info", h("span", `Study "${name}": ${order}. `, h("strong", next)));
 }
 
@@ -32,7 +34,9 @@ export function sourceOptions({ room, sources }, wanted = () => true) {
     .filter((s) => s.exam === "acuity" && [room.gaze.name, ...ALWAYS_OFFERED].includes(s.name))
     .filter(wanted)
     .sort((a, b) => (b.name === room.gaze.name) - (a.name === room.gaze.name));
-  return Object.fromEntries(offered.map((s) => [s.name, s.real ? s.label : `${s.label} (practice)`]));
+  return Object.fromEntries(
+    offered.map((s) => [s.name, s.real ? s.label : `${s.label} (practice)`]),
+  );
 }
 
 function settingsOf(visit, options) {
@@ -69,7 +73,8 @@ export function startPanel(first, options, editor) {
   }
   function showNeeds() {
     const real = options.sources.some((s) => s.name === source.value && s.real);
-    const needed = real || (!NEED_NO_SCREEN.includes(source.value) && blocker?.code === "screen_closed");
+    const needed =
+      real || (!NEED_NO_SCREEN.includes(source.value) && blocker?.code === "screen_closed");
     screen.update(needed ? blocker : null);
     protocolField.hidden = source.value === "keys";
   }
@@ -88,12 +93,20 @@ export function startPanel(first, options, editor) {
     await post("start/scan", { visit_id });
   }
   source.onchange = showNeeds;
-  const eyes = h(".segments", { role: "radiogroup", ariaLabel: "Eye to test" }, radios.map((radio) => h("label", radio, EYES[radio.value])));
+  const eyes = h(
+    ".segments",
+    { role: "radiogroup", ariaLabel: "Eye to test" },
+    radios.map((radio) => h("label", radio, EYES[radio.value])),
+  );
   const element = card(
     first.exams.length ? "Another test" : "Start a test",
     study,
     screen,
-    row(eyes, button("Swap eyes", () => setEye(eye === "right" ? "left" : "right"), { key: "e" }), cover),
+    row(
+      eyes,
+      button("Swap eyes", () => setEye(eye === "right" ? "left" : "right"), { key: "e" }),
+      cover,
+    ),
     h(".fields", field("Source of gaze", source), field("Age group", preset), protocolField),
     row(
       button("Start the acuity test", startAcuity, { key: "Enter", style: "primary" }),

@@ -20,7 +20,11 @@ function verdict(id, screening, results, waitingForCards) {
     "Screening",
     notice(
       TONES[screening.verdict],
-      h("div", h("p.verdict", screening.headline), bullets(screening.reasons.map((r) => r.message))),
+      h(
+        "div",
+        h("p.verdict", screening.headline),
+        bullets(screening.reasons.map((r) => r.message)),
+      ),
     ),
     row(
       withKey("v", reportLink("a.button", `visits/${id}/report.html`, "View or print the report")),
@@ -64,13 +68,16 @@ export async function visitPage(id, examId) {
   const result = part(".result", (exam, masked) => latestResult(exam, masked, editor));
   const screening = part(".screening", verdict);
   const exams = part(".exams", (list, masked) => examList(list, masked, editor));
-  const child = part(".child", (...facts) => childCard(...facts, editor));
+  const child = part(".child", (...known) => childCard(...known, editor));
   const cards = part(".cards", (scores, study) => cardScores(scores, study, editor));
   const start = startPanel(first, options, editor);
 
   function draw(visit) {
     title.update(visit.child, visit.day, visit.simulated);
-    result.update(visit.exams.find((exam) => String(exam.id) === examId), visit.masked);
+    result.update(
+      visit.exams.find((exam) => String(exam.id) === examId),
+      visit.masked,
+    );
     screening.update(id, visit.screening, visit.results, visit.masked && visit.exams.length > 0);
     exams.update(visit.exams, visit.masked);
     child.update(visit.child, visit.age_months, visit.simulated);

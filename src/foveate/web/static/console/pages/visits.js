@@ -33,12 +33,17 @@ export async function visitsPage() {
   const content = [
     h("h1", "Visits"),
     screen,
-    study.running && notice("info", study.running),
+    study.running &&
+      notice("info", `Study mode is on: each new visit joins "${study.running.name}".`),
     card(
       null,
       row(
         button("Test a child", () => startVisit(), { key: "n", style: "primary.large" }),
-        hint("You can name the child afterwards, or ", h("a", { href: "#/children" }, "find one who has been here before"), "."),
+        hint(
+          "You can name the child afterwards, or ",
+          h("a", { href: "#/children" }, "find one who has been here before"),
+          ".",
+        ),
       ),
     ),
     card("Recent visits", visitTable(visits)),

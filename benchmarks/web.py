@@ -1,0 +1,65 @@
+"""Each page of the console, over HTTP. benchmarks/latency.py times the child's screen."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from datetime import date, timedelta
+from pathlib import Path
+
+from benchmarks.harness import Case, Job
+from foveate.clinic.store import Store
+from foveate.formats.fov import load, save
+from foveate.workflows.demo import demo_visit
+from tests.web.rig import Client, serving
+
+_USUAL_CHILDREN, _USUAL_VISITS = 20, 3
+# What each page asks for. The last visit is that of the child with a history.
+_PAGES = {
+    "Visits page": ["visits", "study"],
+    "Children page": ["children"],
+    "Search children": ["children?search=child+7"],
+    "A child's page": ["children/{child}"],
+    "A visit's page": ["visits/{visit}", "room"],
+    "Visit report, HTML": ["visits/{visit}/report.html"],
+    "Visit report, PDF": ["visits/{visit}/report.pdf"],
+    "Acuity report": ["exams/1/report.html"],
+    "Devices page": ["room"],
+    "Study page": ["study", "study/names", "room"],
+    "Study statistics": ["study/statistics"],
+    "Study report": ["study/report.html"],
+    "Export, CSV": ["export?format=csv"],
+    "Export, BIDS": ["export?format=bids"],
+    "Back up": ["backup"],
+}
+
+
+def fill(store: Store, size: int) -> dict[str, object]:
+    """Many children with one visit each, and one child with many."""
+    exams = store.visit(demo_visit(store, seed=31)).exams
+    recordings = [load(exam.path) for exam in exams]
+    for number, n_visits in enumerate([1] * size * _USUAL_CHILDREN + [size * _USUAL_VISITS]):
+        child = store.add_child(date.today() - timedelta(600), name=f"Child {number}")
+        for weeks_ago in reversed(range(n_visits)):
+            visit = store.start_visit(child.id, day=date.today() - timedelta(weeks=weeks_ago))
+            for exam, recording in zip(exams, recordings, strict=True):
+                stored = store.register_exam(visit.id, recording)
+                save(recording, stored.path)
+                store.add_analysis(stored.id, exam.analyses[0])
+    return {"child": child.id, "visit": visit.id}
+
+
+def fetching(client: Client, paths: list[str], ids: dict[str, object]) -> Job:
+    return lambda: [
+        client.http.get(path.format_map(ids), timeout=None).raise_for_status() for path in paths
+    ]
+
+
+def cases(scratch: Path) -> Iterator[Case]:
+    with ExitStack() as stack:
+        clinics = []
+        for size in (1, 10):
+            client = stack.enter_context(serving(scratch / f"clinic-{size}"))
+            clinics.append((client, fill(client.store, size)))
+        for feature, paths in _PAGES.items():
+            jobs = [fetching(client, paths, ids) for client, ids in clinics]
+            jobs[0]()  # the first report also imports matplotlib
+            yield Case(feature, "web", *jobs)

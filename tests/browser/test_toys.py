@@ -1,0 +1,59 @@
+"""Attention getters and rewards."""
+
+import pytest
+from PIL import Image
+
+from tests.browser.chromium import look_at_the_toy, open_child_screen
+from tests.web.rig import until
+
+_LISTEN = """
+  const connect = AudioNode.prototype.connect;
+  window.heard = { outlets: [], nNotes: 0 };
+  AudioNode.prototype.connect = function (to) {
+    const channels = [this.channelCount, this.channelCountMode];
+    if (to instanceof AudioDestinationNode) heard.outlets.push(channels);
+    if (this instanceof OscillatorNode) heard.nNotes++;
+    return connect.call(this, to);
+  };
+"""
+
+
+_FILM = """async () => {
+  const canvas = document.createElement("canvas");
+  const painting = setInterval(() => canvas.getContext("2d").fillRect(0, 0, 9, 9), 30);
+  const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm" });
+  recorder.start();
+  setTimeout(() => recorder.stop(), 1000);
+  const { data } = await new Promise((resolve) => (recorder.ondataavailable = resolve));
+  clearInterval(painting);
+  return [...new Uint8Array(await data.arrayBuffer())];
+}"""
+
+
+def test_the_toy_moves_and_sings_in_one_channel(browser, client, operator):
+    browser.add_init_script(_LISTEN)
+    screen, _ = open_child_screen(browser, client)
+    client.start("mouse", preset="cvi")
+    toy = screen.locator("#attractor canvas")
+    first = toy.evaluate("canvas => canvas.toDataURL()")
+    until(lambda: toy.evaluate("canvas => canvas.toDataURL()") != first)
+    until(lambda: screen.evaluate("heard.nNotes"))
+    assert screen.evaluate("heard.outlets") == [[1, "explicit"]]
+
+
+@pytest.mark.parametrize(("name", "tag"), [("own.png", "img"), ("own.webm", "video")])
+def test_the_user_s_own_picture_or_clip_is_shown(browser, client, operator, tmp_path, name, tag):
+    screen, _ = open_child_screen(browser, client)
+    if tag == "img":
+        Image.new("RGB", (40, 40), "red").save(tmp_path / name)
+    else:
+        (tmp_path / name).write_bytes(bytes(screen.evaluate(_FILM)))
+    (tmp_path / "broken.png").write_bytes(b"no picture")
+    client.call("PUT", "room", {"media_folder": str(tmp_path)})
+    client.start("mouse", preset="cvi")
+    look_at_the_toy(screen)
+    operator.sitting(phase="trial")
+    screen.mouse.move(1, 1)
+    own = screen.locator(f"#attractor {tag}")
+    until(lambda: operator.send("call_attention") or screen.wait_for_timeout(100) or own.count())
+    assert own.get_attribute("src").endswith(name)

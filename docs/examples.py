@@ -7,6 +7,7 @@ from pathlib import Path
 import foveate as fv
 from foveate.acuity.record import gaze_of, trials_of
 from foveate.acuity.sturm_protocol import reference_trials
+from foveate.core.fields import FOUR_FIELD_NAMES
 from foveate.core.plain import plain
 from foveate.core.units import logmar_from_cpd
 from foveate.formats.spreadsheet import write_csv
@@ -32,7 +33,7 @@ def write_answers(path: Path, logmar: float, seed: int) -> None:
     rng, rows = random.Random(seed), []
     for _, plan in reference_trials(DISPLAY, seed):
         seen = logmar_from_cpd(plan.patch.cpd) > logmar
-        guess = rng.choice(["top_left", "top_right", "bottom_left", "bottom_right"])
+        guess = rng.choice(FOUR_FIELD_NAMES)
         answer = plan.target if seen else guess
         rows.append({"cpd": plan.patch.cpd, "target": plan.target, "answer": answer})
     write_csv(path, ("cpd", "target", "answer"), rows)

@@ -156,11 +156,12 @@ class AdaptiveProtocol(PlannedProtocol):
         """The centre, unless the child is already looking there: staring is not attention."""
         preset, display = self._setup.preset, self._setup.display
         step_deg = _MAX_GROWTH * preset.attractor_deg / 2 + 2.5 * preset.margin_deg
-        step_px = min(step_deg * display.px_per_deg, 0.25 * display.width_px)
+        step_px = min(step_deg * display.px_per_deg, 0.28 * display.height_px)
         (x_px, y_px), gaze_px = display.centre_px, self._gaze_px()
         if not math.dist(gaze_px, (x_px, y_px)) < step_px:
             return x_px, y_px
-        return x_px - math.copysign(step_px, gaze_px[0] - x_px), y_px
+        # On the midline, where a child with a blind side or a mirrored tracker finds it too.
+        return x_px, y_px - math.copysign(step_px, gaze_px[1] - y_px)
 
     def _gaze_px(self) -> Point:
         x_px, y_px = self._stage.gaze_px

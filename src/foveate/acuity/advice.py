@@ -1,5 +1,6 @@
 """Findings: what the operator should know about an exam, and what to do about it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -87,8 +88,7 @@ def findings_for(
     yield from _about_events(recording)
     if not setup.observer:
         yield from _about_tracking(recording, setup, trials)
-    if verdict.logmar is not None:
-        yield from _about_behaviour(trials, verdict.logmar)
+    yield from _about_behaviour(trials, math.inf if verdict.logmar is None else verdict.logmar)
 
 
 def _finest_logmar(trials: Sequence[Trial]) -> float:
@@ -145,30 +145,23 @@ def _about_tracking(
 
 def _about_behaviour(trials: Sequence[Trial], logmar: float) -> Iterator[Finding]:
     blanks = [trial.response == "hit" for trial in trials if trial.role == "blank"]
-    if blanks and np.mean(blanks) >= 0.5:
+    if sum(blanks) >= max(1, len(blanks) / 2):
         yield stock("blank_hits")
-    easy = [
-        trial.response == "hit"
-        for trial in trials
-        if trial.counts and trial.rft is None and trial.logmar > logmar + _CLEARLY_SEEN_LOGMAR
-    ]
-    if easy.count(False) >= max(3, 0.4 * len(easy)):
+    shown = [trial for trial in trials if trial.counts or trial.response == "unwatched"]
+    gratings = [trial for trial in shown if trial.cpd]
+    easy_logmar = logmar + _CLEARLY_SEEN_LOGMAR
+    easy = [trial for trial in gratings if trial.logmar > easy_logmar]
+    failed = sum(trial.response not in ("hit", "watched") for trial in easy)
+    if failed >= max(3, 0.4 * len(easy)):
         yield Finding(
             "failed_catch_trials",
-            f"The child missed {easy.count(False)} of {len(easy)} easy gratings, so attention was "
-            "poor. Test again after a rest.",
+            f"The child missed {failed} of {len(easy)} easy gratings, so attention was poor. "
+            "Test again after a rest.",
         )
-    if _is_tiring(trials, logmar):
-        yield stock("fatigue")
-
-
-def _is_tiring(trials: Sequence[Trial], logmar: float) -> bool:
     lapsed = [
-        trial.response == "unwatched"
-        or (trial.response == "miss" and trial.logmar > logmar + _CLEARLY_SEEN_LOGMAR)
-        for trial in trials
-        if trial.cpd and trial.response not in ("void", "peeked")
+        trial.response == "unwatched" or (trial.response == "miss" and trial.logmar > easy_logmar)
+        for trial in gratings
     ]
-    half = len(lapsed) // 2
-    early, late = sum(lapsed[:half]), sum(lapsed[half:])
-    return late >= 4 and late - early > 2 * (late + early) ** 0.5
+    early, late = sum(lapsed[: len(lapsed) // 2]), sum(lapsed[len(lapsed) // 2 :])
+    if late >= 4 and late - early > 2 * (late + early) ** 0.5:
+        yield stock("fatigue")

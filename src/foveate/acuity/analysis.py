@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foveate.acuity import advice, sturm
+from foveate.acuity.chance import is_mirrored
 from foveate.acuity.densities import Densities
 from foveate.acuity.evidence import build_posterior, typical_latency_s
 from foveate.acuity.outcome import Scope, Verdict, decide
-from foveate.acuity.planner import is_mirrored, scope_of
+from foveate.acuity.planner import scope_of
 from foveate.acuity.posterior import SIDES, Belief
 from foveate.acuity.preference import MIN_BAYES_FACTOR, belief_from_rfts, by_sturm_rule
 from foveate.acuity.record import (

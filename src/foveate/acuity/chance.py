@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from foveate.acuity.posterior import SIDES, Side
+from foveate.acuity.record import Setup
 from foveate.acuity.scoring import Scored
 
 # Before any are measured: 0.6 stray looks in 10 s, at a zone of 40 square degrees.
@@ -19,6 +20,9 @@ _PRIOR_STRAYS, _PRIOR_EXPOSURE_DEG2_S = 0.6, 400.0
 _STAKES = np.array([0.35, 0.8])
 _WINDOWS_S = np.array([[0, 0.5], [0, 0.9], [0.4, 1.6], [1.2, 3.2], [2.5, 10]])
 _CUTS_LOGMAR = np.array([-np.inf, 0.6, 1.2, 1.7, 2.05])
+_ODDS_AGAINST_LUCK = 50
+_REACTION_S, _PROMPT_S = 0.1, 1.3
+_MIRRORED_Z, _OBSERVER_MIRRORED_Z = 2.2, 3.0
 
 
 def stray_rates(history: Sequence[Scored]) -> dict[Side, float]:
@@ -34,7 +38,24 @@ def stray_rates(history: Sequence[Scored]) -> dict[Side, float]:
     return {side: max(pooled, rate([side])) for side in SIDES}
 
 
-def log_odds_against_luck(history: Sequence[Scored]) -> float:
+def is_mirrored(history: Sequence[Scored], setup: Setup) -> bool:
+    """Whether the child is found on the wrong side far more often than luck would have it."""
+    watched = [scored for scored in history if scored.trial.counts]
+    if setup.observer:
+        right, wrong = (sum(s.trial.response == each for s in watched) for each in ("hit", "miss"))
+        return wrong - right > _OBSERVER_MIRRORED_Z * math.sqrt(wrong + right)
+    right = sum((scored.trial.latency_s or math.inf) < _PROMPT_S for scored in watched)
+    # A look that was there from the start is not a response.
+    wrong = sum(_REACTION_S < (scored.mirror_s or 0) < _PROMPT_S for scored in watched)
+    return wrong - right > _MIRRORED_Z * math.sqrt(wrong + right) and wrong > 0.4 * len(watched)
+
+
+def beats_luck(history: Sequence[Scored], setup: Setup) -> bool:
+    # An observer's guess is a fair coin, which the posterior's own Bayes factor allows for.
+    return setup.observer or _log_odds_against_luck(history) >= math.log(_ODDS_AGAINST_LUCK)
+
+
+def _log_odds_against_luck(history: Sequence[Scored]) -> float:
     """A test of sight that assumes nothing about behaviour.
 
     It bets, look by look, that the place looked at is the true one, at the odds with
@@ -54,5 +75,5 @@ def log_odds_against_luck(history: Sequence[Scored]) -> float:
     coarse = levels >= _CUTS_LOGMAR[:, None]
     timely = (latencies_s >= _WINDOWS_S[:, :1]) & (latencies_s <= _WINDOWS_S[:, 1:])
     # The stake is split evenly over every way of betting.
-    totals = np.einsum("sv,cv,wv->scw", log_returns, coarse, timely)
-    return float(np.logaddexp.reduce(totals.ravel()) - math.log(totals.size))
+    totals = np.einsum("sv,cv,wv->scwv", log_returns, coarse, timely).reshape(-1, len(bets))
+    return float(np.log(np.exp(np.minimum(totals.cumsum(axis=1), 100)).mean(axis=0).max()))

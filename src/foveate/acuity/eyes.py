@@ -18,9 +18,10 @@ class EyeChooser:
     def __init__(self, eye: Eye, display: Display, *, squint: bool) -> None:
         self._eye, self._declared = eye, squint
         self._limit_px = _SQUINT_DEG * display.px_per_deg
+        self._near_px = display.px_per_deg
         self._n_pairs = 0
         self._total_gap_px = np.zeros(2)
-        self._left_lead_px = 0.0  # how much nearer the left eye has been to the targets
+        self._left_lead = 0.0  # how much more often the left eye has been the nearer to a target
 
     @property
     def squinting(self) -> bool:
@@ -40,9 +41,11 @@ class EyeChooser:
         self._total_gap_px += (left_px - right_px)[paired].sum(axis=0)
         if target_px is not None:
             left_error_px, right_error_px = (
-                np.hypot(*(eye_px[paired] - target_px).T).sum() for eye_px in (left_px, right_px)
+                np.hypot(*(eye_px[paired] - target_px).T) for eye_px in (left_px, right_px)
             )
-            self._left_lead_px += right_error_px - left_error_px
+            # A look far from the target says little about which eye is doing the looking.
+            weights = 1 / (1 + (np.minimum(left_error_px, right_error_px) / self._near_px) ** 2)
+            self._left_lead += (weights * np.sign(right_error_px - left_error_px)).sum()
         if self.squinting and self._n_pairs:
-            return left_px if self._left_lead_px > 0 else right_px
+            return left_px if self._left_lead > 0 else right_px
         return mean_of_eyes(left_px, right_px)

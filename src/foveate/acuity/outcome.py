@@ -58,7 +58,8 @@ def decide(belief: Belief, trials: Sequence[Trial], scope: Scope) -> Verdict:
         unseen = belief.below(scope.coarsest_logmar - _NEAR_LOGMAR) <= 1 - _SURE
         if unseen and was_tried(scope.coarsest_logmar):
             return Verdict("below_range")
-        return Verdict("untestable", reason="at_chance")
+        few = len(levels) < 2 * _MIN_TRIALS
+        return Verdict("untestable", reason="too_few_trials" if few else "at_chance")
 
     finest_logmar = max(scope.finest_logmar, float(levels.min()))
     at_limit = scope.ends_at(finest_logmar) and was_tried(finest_logmar)

@@ -20,11 +20,12 @@ MAX_HEIGHT_SHARE = 0.9  # of the screen
 _MAX_ECCENTRICITY_SHARE = 0.3  # of the screen's width
 _PATCH_SHARE = 0.7  # of the eccentricity, so that a patch stays clear of the present gaze
 _ZONE_SHARE = 0.48
+_CENTRE_SHARE, _MIN_PLACES = 0.65, 3
 # Never straight up or down: every place is on one side, which shows a blind side.
 _DIRECTIONS = tuple(
     (sign * math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg)))
     for sign in (-1, 1)
-    for angle_deg in (-60, -30, 0, 30, 60)
+    for angle_deg in (-54, -27, 0, 27, 54)
 )
 
 
@@ -70,16 +71,20 @@ def shape_for(logmar: float, growth: float, preset: Preset, display: Display) ->
 def places_for(shape: Shape, start_px: Point, display: Display) -> list[Point]:
     """The centres at the shape's eccentricity from the gaze that keep the patch on the screen."""
     x_px, y_px = display.centre_px
-    # A tall patch in an upward or downward place would reach round towards the gaze.
-    steepest = 1.0 if shape.height_px < 1.5 * shape.width_px else 0.0
+    # A tall patch steeply above or below would reach round towards the gaze.
+    steepest = 1.0 if shape.height_px < 1.5 * shape.width_px else 0.6
     places = [
         (start_px[0] + shape.eccentricity_px * dx, start_px[1] + shape.eccentricity_px * dy)
         for dx, dy in _DIRECTIONS
         if abs(dy) <= steepest
     ]
-    return [
+    fitting: list[Point] = [
         (round(x), round(y))
         for x, y in places
         if abs(x - x_px) <= x_px - shape.width_px / 2 - 1
         and abs(y - y_px) <= y_px - shape.height_px / 2 - 1
     ]
+    # Idle eyes drift back to the centre, where a patch would be hit by luck.
+    clear_px = _CENTRE_SHARE * shape.eccentricity_px
+    outer = [place for place in fitting if math.dist(place, display.centre_px) > clear_px]
+    return outer if len(outer) >= _MIN_PLACES else fitting

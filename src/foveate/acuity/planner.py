@@ -5,33 +5,32 @@ import random
 
 import numpy as np
 
-from foveate.acuity.chance import log_odds_against_luck, stray_rates
+from foveate.acuity.chance import beats_luck, is_mirrored, stray_rates
 from foveate.acuity.evidence import add_trial, build_posterior, typical_latency_s
 from foveate.acuity.outcome import Scope, decide
 from foveate.acuity.placement import levels_logmar
-from foveate.acuity.posterior import SIDES, Side, information, seen_table
+from foveate.acuity.posterior import SIDES, Side, information, seen_table, variance_removed
 from foveate.acuity.record import Role, Setup
 from foveate.acuity.result import Trial
 from foveate.acuity.scoring import Scored
 
 MAX_WAIT_S = 9.0
 _EASY_MARGIN_LOGMAR, _CLEAR_LOGMAR = 0.35, 0.2
-_EASY_EVERY, _BLANK_EVERY = 9, 16
+_EASY_EVERY, _BLANK_EVERY = 11, 20
 _MISSES_BEFORE_EASY = 4
 _MIN_TRIALS = 12
 _WAIT_PER_LATENCY = 2.0
 _SLOW_MARGIN = 1.6
 _WAIT_GROWTH, _SIZE_GROWTH, _MAX_STRUGGLE = 1.55, 1.15, 6
+_STRAY_HIT = 0.03
 _MISS_COST = 0.8  # a miss takes this much longer than a hit, as a share of a hit's time
 _STRAY_DRIFT = 1.5  # earlier trials are weighed again when the stray rate moves by this factor
 _SURELY_BLIND_SIDE = 0.8
-_MIRRORED_LOOKS = 4
 _MAX_PEEKS = 12
 _BELOW_RANGE_S = 90.0
 
 _OBSERVER_TRIALS, _OBSERVER_WIDTH_LOGMAR = 30, 0.3
-_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 20, 100
-_ODDS_AGAINST_LUCK = 50
+_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 10, 100
 
 
 def scope_of(history: list[Scored], setup: Setup) -> Scope:
@@ -41,22 +40,6 @@ def scope_of(history: list[Scored], setup: Setup) -> Scope:
     return Scope(
         float(levels[0]), float(levels[-1]), factor if beats_luck(history, setup) else math.inf
     )
-
-
-def beats_luck(history: list[Scored], setup: Setup) -> bool:
-    # An observer's guess is a fair coin, which the posterior's own Bayes factor allows for.
-    return setup.observer or log_odds_against_luck(history) >= math.log(_ODDS_AGAINST_LUCK)
-
-
-def is_mirrored(history: list[Scored], setup: Setup) -> bool:
-    """Whether the child is reliably found on the wrong side."""
-    responses = [scored.trial.response for scored in history if scored.trial.counts]
-    hits = responses.count("hit")
-    if setup.observer:
-        misses = responses.count("miss")
-        return misses - hits >= max(3 * math.sqrt(misses + hits), 1)
-    mirrored = sum(scored.mirrored and scored.watched_s < 2.5 for scored in history)
-    return mirrored >= max(_MIRRORED_LOOKS, 3 * hits, 0.6 * len(responses))
 
 
 def _distance_shift_logmar(history: list[Scored], setup: Setup) -> float:
@@ -163,9 +146,10 @@ class Planner:
         return high - low <= float(np.interp(elapsed_s, times_s, widths))
 
     def _most_informative_logmar(self, shift_logmar: float) -> float:
-        chance = 0.5 if self._setup.observer else 0.03
-        gain = information(self._table, self.belief, chance)
-        if not self._setup.observer:
+        if self._setup.observer:
+            gain = variance_removed(self._table, self.belief, chance=0.5)
+        else:
+            gain = information(self._table, self.belief, _STRAY_HIT)
             cdf = np.interp(self._levels, self.belief.thresholds, self.belief.pmf.cumsum())
             gain /= 1 + _MISS_COST * (1 - cdf)
         best = int(gain.argmax())
@@ -177,7 +161,7 @@ class Planner:
         recent = [scored.trial for scored in self.history[-_MISSES_BEFORE_EASY:]]
         losing = all(trial.role == "test" and trial.response != "hit" for trial in recent)
         n_shown = len(self.history)
-        if not self._setup.observer and n_shown % _BLANK_EVERY == _BLANK_EVERY // 2 + 2:
+        if not self._setup.observer and n_shown % _BLANK_EVERY == _BLANK_EVERY // 2:
             return "blank"
         if not n_shown or (losing and n_shown >= _MISSES_BEFORE_EASY):
             return "easy"

@@ -150,5 +150,18 @@ def information(table: Floats, belief: Belief, chance: float) -> Floats:
     return gain
 
 
+def variance_removed(table: Floats, belief: Belief, chance: float) -> Floats:
+    """The same, as the variance that one more trial takes off the threshold.
+
+    This goes after the far-off possibilities, which linger when half of all guesses are right.
+    """
+    deviations = belief.thresholds - (belief.thresholds * belief.pmf).sum()
+    seen = np.einsum("xst,st->xt", table, belief.attending_pmf)
+    hit = chance + (1 - chance) * seen.sum(axis=1)
+    covariance = (1 - chance) * np.einsum("xt,t->x", seen, deviations)
+    gain: Floats = covariance**2 / (hit * (1 - hit))
+    return gain
+
+
 def _entropy(p: Floats) -> Floats:
     return -p * np.log(p) - (1 - p) * np.log1p(-p)

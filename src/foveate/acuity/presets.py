@@ -32,7 +32,7 @@ _INFANT = Preset(
     min_wait_s=0.8,
     first_logmar=1.3,
     lapse_pmf=(0.17, 0.27, 0.27, 0.2, 0.09),
-    stop_widths=((30, 0.15), (42, 0.22), (48, 0.32), (80, 0.36), (150, 0.6)),
+    stop_widths=((30, 0.13), (43, 0.2), (48, 0.33), (80, 0.36), (150, 0.6)),
 )
 PRESETS = {
     "infant": _INFANT,
@@ -47,8 +47,8 @@ PRESETS = {
         latency_s=0.28,
         min_wait_s=0.6,
         first_logmar=0.7,
-        lapse_pmf=(0.5, 0.28, 0.13, 0.06, 0.03),
-        stop_widths=((20, 0.1), (24, 0.14), (27, 0.25), (40, 0.32), (150, 0.6)),
+        lapse_pmf=(0.66, 0.2, 0.08, 0.04, 0.02),
+        stop_widths=((22, 0.1), (26, 0.15), (28, 0.27), (36, 0.34), (150, 0.6)),
     ),
     # Cerebral visual impairment or nystagmus.
     "cvi": replace(

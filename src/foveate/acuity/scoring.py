@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from foveate.acuity.dwell import Track, Zone, first_dwell, first_dwells, track_of
+from foveate.acuity.dwell import Track, Zone, first_dwells, track_of
 from foveate.acuity.posterior import SIDES, Side
 from foveate.acuity.record import DISTANCE_COLUMN, EYE_COLUMNS, Plan, Setup, Showing
 from foveate.acuity.result import Response, Trial
@@ -41,7 +41,7 @@ class Scored:
     direct: bool = False  # no look went elsewhere first
     watched_s: float = 0.0  # a look begun before this would have been noticed
     waited_s: float = 0.0
-    mirrored: bool = False  # the look went to the target's mirror image
+    mirror_s: float | None = None  # the latency of any look at the target's mirror image
     zone_deg2: float = 0.0
     visits: tuple[Visit, ...] = ()
     # Where no grating was hit: each side's looks at decoys, and their area times their duration.
@@ -110,51 +110,51 @@ def _judged(showing: Showing) -> Response:
 
 
 def _score_gaze(trial: Trial, plan: Plan, track: Track, setup: Setup) -> Scored:
-    dwell_s, zone = setup.preset.dwell_s, target_zone(plan)
+    display, zone = setup.display, target_zone(plan)
     since_s, length_s = track.t_s - trial.start_s, max(trial.end_s - trial.start_s, 1e-9)
-    trial = replace(trial, tracked_fraction=min(float(track.weight_s.sum()) / length_s, 1))
     places = np.array(plan.places)
-    centred = zone.at((0, 0))
-    inside = centred.reach(track.x_px - places[:, :1], track.y_px - places[:, 1:2]) < 1
-    looks = first_dwells(track, inside, dwell_s)
-    from_target = zone.reach(places[:, 0], places[:, 1])
-    target = int(from_target.argmin())
+    centres_px = np.vstack([places[:, :2], (display.width_px - zone.x_px, zone.y_px)])
+    inside = (
+        zone.at((0, 0)).reach(track.x_px - centres_px[:, :1], track.y_px - centres_px[:, 1:]) < 1
+    )
+    *looks, mirror_look = first_dwells(track, inside, setup.preset.dwell_s)
+    target = int(zone.reach(places[:, 0], places[:, 1]).argmin())
     # Gaze that is on the target as the track ends may be a look that was cut short.
-    on_screen = _on_screen(track, setup.display)
-    (outside,) = (on_screen & ~inside[target]).nonzero()
-    watched_s = float(since_s[outside[-1]]) if len(outside) else 0.0
+    on_screen = _on_screen(track, display)
+    watched_s = float(since_s[on_screen & ~inside[target]].max(initial=0))
+    zone_deg2 = math.pi * math.prod(plan.zone_px) / display.px_per_deg**2
     scored = Scored(
-        trial,
+        replace(trial, tracked_fraction=min(float(track.weight_s.sum()) / length_s, 1)),
         plan.side,
-        visits=tuple(_visits(track, looks, places, target, zone)),
-        zone_deg2=math.pi * math.prod(plan.zone_px) / setup.display.px_per_deg**2,
-    )
-    if not looks[target] or not trial.cpd:
-        # Only places clear of a grating are free of its pull. A blank trial has no such place.
-        decoys = np.flatnonzero(from_target > (_CLEAR_REACH if trial.cpd else -1))
-        spans_s = [since_s[look.start] if look else watched_s for look in looks]
-        on_left = places[:, 0] < plan.start_px[0]
-        for side, on_side in zip(SIDES, (on_left, ~on_left), strict=True):
-            chosen = decoys[on_side[decoys]]
-            exposure = scored.zone_deg2 * sum(spans_s[index] for index in chosen)
-            scored.strays[side] = sum(looks[index] is not None for index in chosen), float(exposure)
-    if look := looks[target]:
-        return _as_hit(scored, look, track, zone.at(plan.start_px))
-
-    last_s = float(since_s[on_screen][-1]) if on_screen.any() else 0.0
-    watched = (
-        last_s >= _WATCHED_SHARE * length_s
-        and track.weight_s[on_screen].sum() >= _MIN_ON_SCREEN_SHARE * length_s
-    )
-    mirror = zone.at((setup.display.width_px - zone.x_px, zone.y_px))
-    return replace(
-        scored,
-        trial=replace(trial, response="miss" if watched else "unwatched"),
         watched_s=watched_s,
         waited_s=length_s,
-        mirrored=mirror.reach(*plan.start_px) > 1
-        and first_dwell(track, mirror, dwell_s) is not None,
+        mirror_s=float(since_s[mirror_look.start]) if mirror_look else None,
+        zone_deg2=zone_deg2,
+        visits=tuple(_visits(track, looks, places, target, zone)),
     )
+    if not looks[target] or not trial.cpd:
+        spans_s = np.array([since_s[look.start] if look else watched_s for look in looks])
+        scored = replace(scored, strays=_strays(plan, looks, zone_deg2 * spans_s))
+    if look := looks[target]:
+        return _as_hit(scored, look, track, zone.at(plan.start_px))
+    watched = (
+        since_s[on_screen].max(initial=0) >= _WATCHED_SHARE * length_s
+        and track.weight_s[on_screen].sum() >= _MIN_ON_SCREEN_SHARE * length_s
+    )
+    return replace(scored, trial=replace(scored.trial, response="miss" if watched else "unwatched"))
+
+
+def _strays(
+    plan: Plan, looks: list[slice | None], exposures_deg2_s: Floats
+) -> dict[Side, tuple[int, float]]:
+    x_px, y_px, _ = np.array(plan.places).T
+    # Only places clear of a grating are free of its pull. In a blank trial, all are.
+    decoys = (target_zone(plan).reach(x_px, y_px) > _CLEAR_REACH) | (plan.patch.cpd is None)
+    looked, on_left = np.array([look is not None for look in looks]), x_px < plan.start_px[0]
+    return {
+        side: (int(looked[chosen].sum()), float(exposures_deg2_s[chosen].sum()))
+        for side, chosen in zip(SIDES, (decoys & on_left, decoys & ~on_left), strict=True)
+    }
 
 
 def _as_hit(scored: Scored, look: slice, track: Track, start: Zone) -> Scored:
@@ -177,15 +177,16 @@ def _visits(
     for _, index, look in sorted((look.stop, i, look) for i, look in enumerate(looks) if look):
         if not possible[index]:
             continue
-        # Zones overlap, so a look can claim several places. Which must not depend on the truth.
         landing = zone.at((float(track.x_px[look].mean()), float(track.y_px[look].mean())))
-        claimed = landing.reach(places[:, 0], places[:, 1]) <= 1
-        claimed |= [other is not None and other.stop == look.stop for other in looks]
-        odds = places[claimed & possible, 2].sum() / places[possible, 2].sum()
-        yield Visit(float(track.t_s[look.start]), bool(claimed[target]), float(odds))
-        if claimed[target]:
+        reach = np.where(possible, landing.reach(places[:, 0], places[:, 1]), np.inf)
+        nearest = int(reach.argmin())
+        odds = places[nearest, 2] / places[possible, 2].sum()
+        yield Visit(float(track.t_s[look.start]), nearest == target, float(odds))
+        # Zones overlap, so one look rules out several places, whichever is the true one.
+        possible &= reach > max(1, reach[nearest])
+        possible &= [other is None or other.stop > look.stop for other in looks]
+        if not possible[target]:
             return
-        possible &= ~claimed
 
 
 def _on_screen(track: Track, display: Display) -> Bools:

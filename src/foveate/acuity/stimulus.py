@@ -49,8 +49,12 @@ def render_patch(patch: Patch, ground: float, display: Display) -> Pixels:
     """
     edge_px = _EDGE_SHARE * min(patch.width_px, patch.height_px)
     rows, columns = _taper(patch.height_px, edge_px), _taper(patch.width_px, edge_px)
+    # The greys as the display can really show them, so that the stripes' mean matches exactly.
+    ground, mean = (
+        (grey_code(each, display) / 255) ** display.gamma for each in (ground, patch.luminance)
+    )
     # A grating and a plain patch share this soft edge, so the border tells nothing.
-    tile = ground + (patch.luminance - ground) * np.outer(rows, columns)
+    tile = ground + (mean - ground) * np.outer(rows, columns)
     if patch.cpd is not None:
         period_px = display.px_per_deg / patch.cpd
         if patch.wave == "sine":
@@ -58,7 +62,7 @@ def render_patch(patch: Patch, ground: float, display: Display) -> Pixels:
             fade_px = max(_FADE_SHARE * patch.height_px, _FADE_PERIODS * period_px)
             rows = _taper(patch.height_px, fade_px)
             columns = _taper(patch.width_px, _FADE_SHARE * patch.width_px)
-        amplitude = min(patch.luminance, 1 - patch.luminance)
+        amplitude = min(mean, 1 - mean)
         tile += np.outer(amplitude * rows * _stripes(patch, period_px), columns)
     codes = _encode(tile, display)
     codes.flags.writeable = False

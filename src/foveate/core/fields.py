@@ -1,9 +1,11 @@
 """Named areas of the screen, and the trials that put a target in one of them."""
 
 from dataclasses import dataclass
+from itertools import product
 
 from foveate.core.display import Display
 
+FOUR_FIELD_NAMES = ("top_left", "top_right", "bottom_left", "bottom_right")
 _FIELD_SIZE_DEG = (8.2, 6.15)
 _FIELD_GAP_DEG = 3.2
 
@@ -32,10 +34,11 @@ def four_fields(display: Display) -> tuple[Field, ...]:
     width_px, height_px = (size_deg * display.px_per_deg for size_deg in _FIELD_SIZE_DEG)
     half_gap_px = _FIELD_GAP_DEG * display.px_per_deg / 2
     x_px, y_px = display.centre_px
-    lefts_px = {"left": x_px - half_gap_px - width_px, "right": x_px + half_gap_px}
-    tops_px = {"top": y_px - half_gap_px - height_px, "bottom": y_px + half_gap_px}
+    lefts_px = (x_px - half_gap_px - width_px, x_px + half_gap_px)
+    tops_px = (y_px - half_gap_px - height_px, y_px + half_gap_px)
     return tuple(
-        Field(f"{row}_{column}", left_px, top_px, left_px + width_px, top_px + height_px)
-        for row, top_px in tops_px.items()
-        for column, left_px in lefts_px.items()
+        Field(name, left_px, top_px, left_px + width_px, top_px + height_px)
+        for name, (top_px, left_px) in zip(
+            FOUR_FIELD_NAMES, product(tops_px, lefts_px), strict=True
+        )
     )

@@ -8,9 +8,10 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from foveate.core.errors import InputError
+from foveate.core.fields import FOUR_FIELD_NAMES
 from foveate.core.plain import plain
 from foveate.formats.atomic import replacing
-from foveate.formats.table import key, read_table
+from foveate.formats.table import read_table
 from foveate.formats.text import MIB, read_text
 
 FORMAT = "foveate-densities"
@@ -58,8 +59,7 @@ def read_answers(path: str | PathLike[str]) -> list[tuple[float, bool]]:
     levels_cpd = table.numbers("cpd", required=True)
     if (levels_cpd <= 0).any():
         raise table.error(int(levels_cpd.argmin()), "cpd must be above 0. Correct it.")
-    targets = [key(text) for text in table.texts("target", required=True)]
-    answers = table.choices("answer", sorted(set(targets)))
+    targets, answers = (table.choices(name, FOUR_FIELD_NAMES) for name in ("target", "answer"))
     return list(zip(levels_cpd.tolist(), map(str.__eq__, targets, answers), strict=True))
 
 

@@ -1,0 +1,74 @@
+import random
+
+import pytest
+
+import foveate as fv
+from foveate.sim.children import child
+from foveate.validation.acuity_cohorts import NEAR_4K, observe
+from tests.acuity.sitting import codes
+
+
+def grating_side(exam):
+    left, _ = exam.frame.patches
+    return "left" if left.cpd else "right"
+
+
+def run(answer, trial_s=2.0):
+    exam, t_s = fv.AcuityExam(NEAR_4K, observer=True, age_months=9, seed=1), 0.0
+    while not exam.done:
+        exam.advance()
+        exam.feed(t_s := t_s + (trial_s if exam.frame.patches else 0.5))
+        if exam.frame.patches:
+            exam.judge(answer(exam))
+    return exam.result()
+
+
+def sees_to_5_cpd(exam):
+    cpd = max(patch.cpd or 0 for patch in exam.frame.patches)
+    return grating_side(exam) if cpd <= 5 else "unsure"
+
+
+def test_cannot_tell_counts_as_unseen():
+    assert run(sees_to_5_cpd).cpd == pytest.approx(5, rel=0.15)
+
+
+def test_the_speed_of_the_keys_is_not_used():
+    assert run(sees_to_5_cpd, 0.3).logmar == run(sees_to_5_cpd, 3.0).logmar
+
+
+def test_an_observer_who_is_always_right_reaches_the_screens_limit():
+    assert run(grating_side).outcome == "at_least"
+
+
+@pytest.mark.parametrize("key", ["left", "unsure"])
+def test_one_key_alone_gives_no_number(key):
+    assert run(lambda exam: key).logmar is None
+
+
+def test_swapped_sides_are_named():
+    result = run(lambda exam: {"left": "right", "right": "left"}[grating_side(exam)])
+    assert "mirrored_gaze" in codes(result)
+
+
+def test_an_imperfect_observer_gets_an_honest_interval():
+    exam = fv.AcuityExam(NEAR_4K, observer=True, age_months=9, seed=2)
+    observe(exam, child("infant", NEAR_4K, logmar=0.8, seed=2), random.Random(2), 45)
+    low, high = exam.result().interval_logmar
+    assert low < 0.8 < high
+
+
+def test_a_key_before_its_screen_is_ignored_and_undo_voids_an_answer():
+    exam = fv.AcuityExam(NEAR_4K, observer=True, seed=0)
+    exam.shown(exam.frame, 0.0)
+    exam.judge("left")
+    exam.advance()
+    exam.feed(1.0)
+    exam.judge("left")
+    assert exam.status.n_trials == 0
+    exam.shown(exam.frame, 1.1)
+    exam.feed(2.0)
+    exam.judge(grating_side(exam))
+    assert [trial.response for trial in exam.result().trials] == ["hit"]
+    exam.undo()
+    assert [trial.response for trial in exam.result().trials] == ["void"]
+    assert "overridden" in codes(exam.result())

@@ -106,6 +106,12 @@ def test_a_gzip_file_that_swells_is_refused_early(tmp_path):
         text.read_bytes(tmp_path / "big.gz")
 
 
+def test_lines_stay_true_across_the_slices_of_a_large_table(table_of):
+    rows = f"1,{'a' * 1000}\n\n" * 9000
+    with pytest.raises(InputError, match="line 18002: "):
+        table_of(f"start_s,name\n{rows}x,b\n").numbers("start_s")
+
+
 def test_a_wide_table_of_empty_lines_is_refused_before_it_is_built(table_of):
     with pytest.raises(InputError, match="empty lines"):
         table_of("start_s,name," + ",".join(f"c{n}" for n in range(500)) + "\n" * 50_000)

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
 
@@ -19,6 +19,7 @@ Need = str | tuple[str, ...]
 
 MAX_TITLE_LINES = 500
 _MAX_HEAD_BYTES = 1024**2
+_SLICE_BYTES = 4 * 1024**2
 _MAX_EMPTY_CELLS = 20_000_000
 _SEPARATORS = "\t;,| "
 _UNIT_SEPARATOR = "\x1f"
@@ -59,24 +60,37 @@ def possible_headers(text: bytes) -> Iterator[Header]:
             yield Header(number, separator, labels, tuple(map(key, labels)), end)
 
 
-def split_cells(path: Path, body: bytes, header: Header, columns: Sequence[int]) -> pl.DataFrame:
+def slices(text: bytes, start: int, stop: int) -> Iterator[bytes]:
+    """Whole lines, a few megabytes at a time, so that a large text is never copied whole."""
+    while start < stop:
+        end = text.find(b"\n", start + _SLICE_BYTES, stop) + 1 or stop
+        yield text[start:end]
+        start = end
+
+
+def split_cells(
+    path: Path, text: bytes, header: Header, columns: Sequence[int], end: int
+) -> pl.DataFrame:
     """These columns as text, named by position, with each row's `line`. Empty cells are null."""
-    separator = header.separator
-    if body.count(b"\n") * len(columns) > _MAX_EMPTY_CELLS + len(body):
+    separator, start = header.separator, header.end
+    if text.count(b"\n") * len(columns) > _MAX_EMPTY_CELLS + len(text):
         raise InputError.at(path, "it has millions of empty lines. Delete them.")
-    if separator == " " or _has_quoted_cell(body, separator):
-        body, separator = _unquoted(path, body, header), _UNIT_SEPARATOR
+    if separator == " " or _has_quoted_cell(text, header):
+        text = _unquoted(path, text[start:end], header)
+        separator, start, end = _UNIT_SEPARATOR, 0, len(text)
     spare = len(header.names)  # one column more than the header has, to catch shifted cells
-    ruler = separator.join(map(str, range(spare + 1))).encode()
-    cells = pl.read_csv(
-        b"\n".join([ruler, body]),
-        separator=separator,
-        quote_char=None,
-        infer_schema=False,
-        truncate_ragged_lines=True,
-        columns=[*columns, spare],
+    ruler = separator.join(map(str, range(spare + 1))).encode() + b"\n"
+    cells = pl.concat(
+        pl.read_csv(
+            ruler + lines,
+            separator=separator,
+            quote_char=None,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+            columns=[*columns, spare],
+        ).select(pl.all().str.strip_chars().replace("", None))
+        for lines in chain(slices(text, start, end), [b""])
     )
-    cells = cells.select(pl.all().str.strip_chars().replace("", None))
     cells = cells.with_row_index("line", header.line + 1)
     first = pl.col(str(min(columns)))
     filled = pl.sum_horizontal(pl.exclude("line").is_not_null())
@@ -93,11 +107,12 @@ def split_cells(path: Path, body: bytes, header: Header, columns: Sequence[int])
     return cells.drop(str(spare))
 
 
-def is_cut(body: bytes, header: Header) -> bool:
+def is_cut(text: bytes, header: Header) -> bool:
     """Whether a program stopped while it was writing the last line."""
-    if body.endswith(b"\n"):
+    if text.endswith(b"\n"):
         return False
-    lines = body[-_MAX_HEAD_BYTES:].decode(errors="replace").split("\n")[-_ROWS_TO_COMPARE:]
+    tail = text[max(header.end, len(text) - _MAX_HEAD_BYTES) :]
+    lines = tail.decode(errors="replace").split("\n")[-_ROWS_TO_COMPARE:]
     *above, last = [line.split(header.separator) for line in lines]
     above = [row for row in above if len(row) > 1]
     if not re.search(r"\d", lines[-1]):
@@ -125,9 +140,11 @@ def _is_cut_number(cell: str, others: list[str]) -> bool:
     return len(decimals) == 1 and len(number[1]) < min(decimals)
 
 
-def _has_quoted_cell(body: bytes, separator: str) -> bool:
-    starts = (f'{before}"'.encode() for before in (separator, " ", "\n"))
-    return b'"' in body and (body.startswith(b'"') or any(start in body for start in starts))
+def _has_quoted_cell(text: bytes, header: Header) -> bool:
+    if text.find(b'"', header.end) < 0:
+        return False
+    starts = (f'{before}"'.encode() for before in (header.separator, " ", "\n"))
+    return text.startswith(b'"') or any(start in text for start in starts)
 
 
 def _unquoted(path: Path, body: bytes, header: Header) -> bytes:

@@ -169,11 +169,11 @@ def parse_table(
             cause = f"two columns are named {name}. Rename or delete one."
             raise InputError.at(path, cause, line=header.line)
     _refuse_rows_above(path, text, header)
-    body, findings = text[header.end :], []
-    if samples and is_cut(body, header):
-        body = body[: body.rfind(b"\n") + 1]
+    end, findings = len(text), []
+    if samples and is_cut(text, header):
+        end = text.rfind(b"\n") + 1
         findings.append(cut_line(text))
-    cells = split_cells(path, body, header, list(kept.values()))
+    cells = split_cells(path, text, header, list(kept.values()), end)
     if cells.is_empty():
         cause = "there are no rows below the header. Export or fill in the table again."
         raise InputError.at(path, cause, line=header.line)

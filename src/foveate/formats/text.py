@@ -49,7 +49,7 @@ def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not text or text.isspace():
         raise InputError.at(path, "the file is empty. Export or save it again.")
-    if text.count(b"\n") > MAX_LINES:
+    if len(text) > MAX_LINES and text.count(b"\n") > MAX_LINES:
         raise InputError.at(path, f"a file can have at most {MAX_LINES:,} lines. Split it.")
     return text
 
@@ -60,9 +60,14 @@ def _recoded(path: str | PathLike[str], data: bytes) -> bytes:
     below = data.find(b"\n", _HEAD_BYTES) + 1
     if unicode == "utf-8" and data.isascii():
         return data
-    if unicode == "utf-8" and below and (rest := data[below:]).isascii():
-        return _decoded(path, data[:below], unicode) + rest
+    if unicode == "utf-8" and below and _is_ascii_from(data, below):
+        head = _decoded(path, data[:below], unicode)
+        return data if head == data[:below] else b"".join([head, memoryview(data)[below:]])
     return _decoded(path, data, unicode)
+
+
+def _is_ascii_from(data: bytes, start: int) -> bool:
+    return all(data[at : at + MIB].isascii() for at in range(start, len(data), MIB))
 
 
 def _decoded(path: str | PathLike[str], data: bytes, unicode: str) -> bytes:

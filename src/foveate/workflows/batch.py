@@ -89,7 +89,7 @@ def _simulation_mark(row: Row) -> Row:
 
 def _analyse_file(job: Job, method: str | None) -> list[Row]:
     inputs = job.inputs
-    if inputs.path.suffix.lower() == ".fov":
+    if fov.is_recording(inputs.path):
         return [_exam_row(inputs.path, method)]
     raws = read_recordings(inputs.path, inputs.mapping)
     if not job.every_recording:

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from foveate.core.arrays import Floats, Ints
+from foveate.formats.cells import slices
 
-_SLICE_BYTES = 2 * 1024**2
 _CELLS_PER_EYE = 3  # x, y and pupil
 # In remote mode, the eyes' flags are followed by the target's x, y and distance.
 _REMOTE_SAMPLE = re.compile(rb"\n(\d[^\n]*?\t)[.A-Za-z]{3,5}\t[^\t\n]+\t[^\t\n]+\t[\d.]")
@@ -62,12 +62,10 @@ def read_runs(text: bytes, runs: Sequence[Run]) -> Samples | None:
 
 
 def _frames(text: bytes, run: Run) -> Iterator[pl.DataFrame]:
-    start, line = run.start, run.first_line
-    while start < run.stop:
-        stop = text.find(b"\n", start + _SLICE_BYTES, run.stop) + 1 or run.stop
-        lines = _tabbed(text[start:stop], run.layout.separator)
-        yield _parse(lines, run.layout, line)
-        start, line = stop, line + lines.count(b"\n")
+    line = run.first_line
+    for lines in slices(text, run.start, run.stop):
+        yield _parse(_tabbed(lines, run.layout.separator), run.layout, line)
+        line += lines.count(b"\n")
 
 
 def _tabbed(lines: bytes, separator: str) -> bytes:

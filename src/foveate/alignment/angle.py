@@ -64,7 +64,7 @@ def _follow_index(pulse: Floats, nominal: Floats) -> tuple[Floats, Floats]:
 
 def _follow_carrier(samples: Floats, instrument: Instrument) -> tuple[Floats, Floats]:
     columns = [column for eye in EYES for column in instrument.detector_columns(eye)[:1]]
-    centres = np.nan_to_num(samples[:, columns], posinf=0, neginf=0)
+    centres = np.nan_to_num(samples[:, columns])
     centres -= centres.mean(axis=0)
     per_sample = _carrier_frequency(centres, instrument)
     positions = np.arange(len(samples), dtype=float)

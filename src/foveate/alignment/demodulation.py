@@ -74,8 +74,8 @@ def demodulate(samples: Floats, instrument: Instrument) -> Cycles:
     lengths = np.diff(positions[::n_points])
     usual = float(np.median(lengths))
 
-    channels = np.ascontiguousarray(samples.T)
-    channels[~np.isfinite(channels)] = 0
+    channels = samples.T.copy()
+    channels[np.isnan(channels)] = 0
     _remove_hum(channels, instrument, scan_hz=2 * instrument.sample_hz / usual)
     before = np.minimum(positions[:-1].astype(int), len(samples) - 2)
     fraction = positions[:-1] - before
@@ -86,7 +86,7 @@ def demodulate(samples: Floats, instrument: Instrument) -> Cycles:
     spectra = np.fft.rfft(even.reshape(len(channels), n_cycles, n_points))[..., :n_lines]
     spectra = spectra * (2 / n_points)
     spectra[..., 0] /= 2
-    _remove_baseline_drift(spectra)
+    _remove_stray_drift(spectra)
     spectra *= np.exp(-0.5j * np.arange(n_lines) * angle[0])
     noise_lines = np.arange(line(instrument.carrier + _NOISE_BAND[0]) | 1, n_lines, 2)
     loss = 2 * np.mean(fraction * (1 - fraction)) * (1 - np.cos(TURN_RAD * noise_lines / n_points))
@@ -99,12 +99,17 @@ def demodulate(samples: Floats, instrument: Instrument) -> Cycles:
     )
 
 
-def _remove_baseline_drift(spectra: Complexes) -> None:
-    """Take out, in place, the lines of the ramp that a drifting mean makes within each cycle."""
-    rises = np.pad(np.diff(spectra[..., 0].real), ((0, 0), (1, 1)), "edge")
-    # The median with zero keeps a slow drift, and ignores the step at a blink.
-    rise = np.median([rises[:, 1:], rises[:, :-1], 0 * rises[:, 1:]], axis=0)
-    spectra[..., 1:] -= rise[..., None] * 1j / (math.pi * np.arange(1, spectra.shape[-1]))
+def _remove_stray_drift(spectra: Complexes) -> None:
+    """Take out, in place, what the mean and the stray light leak as they change within a cycle.
+
+    Hum near a whole multiple of the scan rate looks like stray light with a turning phase.
+    """
+    even, odd = np.arange(0, spectra.shape[-1], 2)[:, None], np.arange(1, spectra.shape[-1], 2)
+    rises = np.pad(np.diff(spectra[..., ::2], axis=1), ((0, 0), (1, 1), (0, 0)), "edge").view(float)
+    # The rise nearer zero, of the one before and the one after, ignores the step at a blink.
+    rise = rises[:, 1:].clip(np.minimum(rises[:, :-1], 0), np.maximum(rises[:, :-1], 0))
+    rise = rise.view(complex) / TURN_RAD
+    spectra[..., 1::2] -= 1j * (rise @ (1 / (odd - even)) + rise.conj() @ (1 / (odd + even)))
 
 
 def _remove_hum(channels: Floats, instrument: Instrument, scan_hz: float) -> None:

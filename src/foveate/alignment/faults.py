@@ -42,7 +42,7 @@ def check_channel(values: Floats, name: str, cycles: Cycles) -> tuple[Bools, lis
     highest, lowest = np.maximum.reduceat(values, starts), np.minimum.reduceat(values, starts)
     railed = (values == np.fmax.reduce(highest)) | (values == np.fmin.reduce(lowest))
     spoiled = {
-        "missing_samples": ~(np.isfinite(highest) & np.isfinite(lowest) & cycles.steady),
+        "missing_samples": np.isnan(highest) | ~cycles.steady,
         "dead_channel": highest == lowest,
         "clipping": np.add.reduceat(railed, starts, dtype=int) >= _CLIPPED_SAMPLES,
     }

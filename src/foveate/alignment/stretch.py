@@ -23,7 +23,8 @@ from foveate.core.arrays import Floats, Ints
 from foveate.core.findings import Finding
 from foveate.optics.instrument import EYES, Instrument
 
-_MISFIT = mismatch(
+_LARGEST_SAMPLE = 1e12  # past any converter's range: such a sample is missing
+MISFIT = mismatch(
     "The signal has a shape that no gaze can give. Check the fixed plate's retardance and axis, "
     "the zero of the scan angle, and the direction in which the half-wave plate spins."
 )
@@ -34,6 +35,7 @@ def measure(samples: Floats, instrument: Instrument, start_s: float = 0.0) -> Ep
     cycle_s = 2 / instrument.scan_hz
     if len(samples) < MIN_CYCLES * cycle_s * instrument.sample_hz:
         return _blank(np.zeros(1))
+    samples = np.where(abs(samples) < _LARGEST_SAMPLE, samples, np.nan)
     try:
         cycles = demodulate(samples, instrument)
     except MismatchError as error:
@@ -47,13 +49,13 @@ def measure(samples: Floats, instrument: Instrument, start_s: float = 0.0) -> Ep
         light = _read(samples, cycles, instrument, eye, findings)
         if light is None or not light.present.any():
             continue
+        powers[eye] = gramatikov.spectral_powers(light.total, light.present, instrument)
         track = _track(light, firsts, lengths_s, instrument, eye)
         if track is None:
-            findings.append(_MISFIT)
+            findings.append(MISFIT)
             continue
         eyes[eye] = track
         spectra[eye] = _spectrum_sum(light, lengths_s)
-        powers[eye] = gramatikov.spectral_powers(light.total, light.present, instrument)
     return Epochs(blank.start_s, blank.length_s, eyes, spectra, powers, tuple(findings))
 
 

@@ -13,11 +13,12 @@ from foveate.core.arrays import Floats
 from foveate.core.errors import InputError
 from foveate.core.findings import SIMULATED_NOTICE, Finding
 from foveate.formats.atomic import replacing
-from foveate.optics.instrument import UNUSED, Instrument
+from foveate.optics.instrument import Instrument
 
 _BLOCK_ROWS = 16_384
 _WAV_MARKS = (b"RIFF", b"RIFX", b"RF64")
 _SIMULATED_COLUMN = "simulated"
+_CUT = Finding("cut_file", "The file breaks off. All of its whole samples were used.")
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,13 @@ class Scan:
     """An open recording. `blocks()` yields (n, channels) arrays, in the instrument's order."""
 
     blocks: Callable[[], Iterator[Floats]]
-    n_samples: int
+    n_samples: int  # of a long table, an estimate
     simulated: bool
     findings: tuple[Finding, ...] = ()
 
 
 def open_scan(path: str | PathLike[str], instrument: Instrument) -> Scan:
-    """Check a file against the instrument. A WAV file is never held in memory whole."""
+    """Check a file against the instrument. A long one is not held in memory whole."""
     file = Path(path)
     if file.is_file():
         with file.open("rb") as stream:
@@ -70,9 +71,8 @@ def _open_wav(file: Path, instrument: Instrument) -> Scan:
         raise InputError.at(
             file, f"this is not a WAV file, or it is damaged. {error.error_string} Save it again."
         ) from error
-    cut = Finding("cut_file", "The file is shorter than its header says. What is there was used.")
     blocks = partial(soundfile.blocks, file, _BLOCK_ROWS, always_2d=True)
-    return Scan(blocks, n_samples, simulated, (cut,) if is_cut else ())
+    return Scan(blocks, n_samples, simulated, (_CUT,) * is_cut)
 
 
 def _check_wav(file: Path, sound: soundfile.SoundFile, instrument: Instrument) -> None:
@@ -93,19 +93,20 @@ def _check_wav(file: Path, sound: soundfile.SoundFile, instrument: Instrument) -
 
 
 def _open_table(file: Path, instrument: Instrument) -> Scan:
-    from foveate.formats.table import read_table  # polars is slow to load, and WAV needs none
+    from foveate.formats import scan_table  # polars is slow to load, and WAV needs none
 
-    spellings = [(name, name.replace("center", "centre")) for name in instrument.channels]
-    needs = [tuple(dict.fromkeys(names)) for names in spellings if not names[0].startswith(UNUSED)]
-    table = read_table(file, needs, samples=True)
-    samples = np.column_stack(
-        [table.numbers(name if name in table else other) for name, other in spellings]
-    )
-    simulated = bool(np.any(table.numbers(_SIMULATED_COLUMN) == 1))
-    n_blocks = -(-len(samples) // _BLOCK_ROWS)
-    return Scan(
-        lambda: iter(np.array_split(samples, n_blocks)), len(samples), simulated, table.findings
-    )
+    first = next(scan_table.read_pieces(file, instrument))
+    simulated = bool(np.any(first.numbers(_SIMULATED_COLUMN) == 1))
+    if not scan_table.is_long(file):
+        samples = scan_table.samples_of(first, instrument)
+        return Scan(lambda: iter([samples]), len(samples), simulated, first.findings)
+
+    def blocks() -> Iterator[Floats]:
+        for table in scan_table.read_pieces(file, instrument):
+            yield scan_table.samples_of(table, instrument)
+
+    n_samples = len(first) * file.stat().st_size // scan_table.PIECE_BYTES
+    return Scan(blocks, n_samples, simulated, (_CUT,) * scan_table.breaks_off(file, first))
 
 
 def _write_wav(

@@ -13,7 +13,7 @@ from foveate.optics.mueller import Retarder, Values, double_pass, retarder
 CORNEA_FAST_AXIS_DEG = {"right": 112.0, "left": 68.0}
 # An assumed population: the mean retardance in single pass, and the spread of it and its axis.
 CORNEA_NM, CORNEA_SD_NM, CORNEA_AXIS_SD_DEG = 40.0, 18.0, 25.0
-_TINY_DEG = 1e-9
+_TINY_DEG = 1e-12  # at the fovea itself the fibres have no axis
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,14 @@ class Eye:
 
 def henle_fibres(eye: Eye, x_deg: Values, y_deg: Values) -> Retarder:
     """The fibres at this offset from the fovea. Their slow axis is radial."""
-    squared = x_deg * x_deg + y_deg * y_deg + _TINY_DEG
+    x_deg = x_deg + _TINY_DEG
+    squared = x_deg * x_deg + y_deg * y_deg
     u = np.sqrt(squared) / eye.henle_peak_deg
     retardance = math.radians(eye.henle_deg) * np.exp(eye.henle_sharpness * (np.log(u) + 1 - u))
     return Retarder(
         np.cos(retardance),
         np.sin(retardance),
-        cos_axis=(y_deg * y_deg - x_deg * x_deg + _TINY_DEG) / squared,
+        cos_axis=(y_deg * y_deg - x_deg * x_deg) / squared,
         sin_axis=-2 * x_deg * y_deg / squared,
     )
 

@@ -9,6 +9,7 @@ from foveate.alignment import gramatikov
 from foveate.alignment.calibration import Calibration, Measurements, calibrate
 from foveate.alignment.faults import FAULT_CODES
 from foveate.alignment.gramatikov import Classifier
+from foveate.alignment.stretch import MISFIT
 from foveate.core.errors import InputError
 from foveate.core.findings import Finding
 from foveate.formats.scan_calibration import (
@@ -43,7 +44,8 @@ def calibrate_manifest(
     for done, entry in enumerate(entries, 1):
         result = analyze_file(entry.file, instrument)
         for finding in result.findings:
-            if finding.code in FAULT_CODES:
+            # The paper's classifiers need no model of the optics, so a misfit does not stop them.
+            if finding.code in FAULT_CODES and finding != MISFIT:
                 raise InputError.at(entry.file, finding.message)
         powers = np.concatenate(list(result.epochs.powers.values()))
         if len(powers) == 0:

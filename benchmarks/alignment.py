@@ -1,0 +1,120 @@
+"""The scanner: analysis, the exam, the builder's commands and the Mueller chain."""
+
+import importlib.util
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Case, Figure, best_time_s, command, peak_mb
+from foveate.alignment.exam import AlignmentExam
+from foveate.formats.scan import write_scan
+from foveate.formats.scan_manifest import Entry, write_manifest
+from foveate.optics.instrument import Instrument
+from foveate.optics.mueller import double_pass, retarder
+from foveate.sim.scanner import SimulatedScanner
+from foveate.sim.scanner_subjects import subject
+from foveate.workflows.alignment import analyze_file
+
+INSTRUMENT = Instrument()
+SEED = 90_210
+USUAL_S, LONG_S = 8, 600
+
+
+def cases(scratch: Path) -> Iterator[Case | Figure]:
+    described = scratch / "instrument.toml"
+    described.write_text("scan_hz = 30\n", encoding="utf-8")
+    analyze = partial(command, "alignment", "analyze", "--instrument", described, "--json")
+    for kind in ("wav", "csv"):
+        usual, tenfold = (_scan(scratch / f"{n}.{kind}", n) for n in (USUAL_S, 10 * USUAL_S))
+        feature = f"Analyse a scan of {USUAL_S} s, {kind.upper()}"
+        jobs = (partial(analyze_file, path, INSTRUMENT) for path in (usual, tenfold))
+        yield Case(feature, "Python", *jobs)
+        yield Case(feature, "command", analyze(usual), analyze(tenfold))
+    page = ("--report", scratch / "scan.html")
+    yield Case(
+        "The same, with its report", "command", analyze(usual, *page), analyze(tenfold, *page)
+    )
+    yield Case("Exam: 3 s of a child who never looks", "Python", _exam(3), _exam(30))
+    calibrate = partial(
+        command, "alignment", "calibrate", "--instrument", described, "--out", scratch / "c.json"
+    )
+    manifests = (_manifest(scratch, n_subjects) for n_subjects in (5, 50))
+    yield Case("Calibrate on five subjects", "command", *map(calibrate, manifests))
+    simulate = partial(command, "alignment", "simulate", scratch / "out.wav", "--duration-s")
+    yield Case(f"Simulate {USUAL_S} s", "command", simulate(USUAL_S), simulate(10 * USUAL_S))
+    yield Case("Find the best plate", "command", command("alignment", "design"))
+    yield _mueller_chain()
+
+    minute, long = (_scan(scratch / f"{n}.wav", n) for n in (LONG_S // 10, LONG_S))
+    yield Figure(
+        "A 10-minute two-eye WAV, start-up included",
+        lambda: f"{LONG_S / best_time_s(analyze(long))[1]:.0f}× real time, by CPU time",
+    )
+    yield Figure(
+        "Its peak of allocated memory, beside one minute's",
+        lambda: " and ".join(
+            f"{peak_mb(partial(analyze_file, path, INSTRUMENT)):.1f} MB" for path in (long, minute)
+        ),
+    )
+
+
+def _scan(path: Path, duration_s: float) -> Path:
+    scanner = SimulatedScanner(INSTRUMENT, subject("restless", SEED), seed=SEED)
+    write_scan(path, INSTRUMENT, scanner.blocks(duration_s), simulated=True)
+    return path
+
+
+def _exam(duration_s: float):
+    scanner = SimulatedScanner(INSTRUMENT, subject("never_looks", SEED), seed=SEED)
+    blocks = list(scanner.blocks(duration_s))
+
+    def sit() -> None:
+        exam = AlignmentExam(INSTRUMENT)
+        for block in blocks:
+            exam.feed(block)
+
+    return sit
+
+
+def _manifest(scratch: Path, n_subjects: int) -> Path:
+    entries = []
+    for seed in range(SEED, SEED + n_subjects):
+        scanner = SimulatedScanner(INSTRUMENT, subject("aligned", seed), seed=seed)
+        for fixation, gaze_deg in (("central", (0, 0)), ("off", (1.5, 0))):
+            entries.append(Entry(scratch / f"{seed}-{fixation}.wav", str(seed), fixation))
+            scanner.look_at(gaze_deg)
+            write_scan(entries[-1].file, INSTRUMENT, scanner.blocks(3), simulated=True)
+    write_manifest(scratch / f"{n_subjects}-subjects.csv", entries)
+    return scratch / f"{n_subjects}-subjects.csv"
+
+
+def _mueller_chain() -> Case:
+    """Four retarders, a mirror, and back to the crossed port. Every element varies."""
+    rng = np.random.default_rng(SEED)
+    usual, tenfold = (rng.uniform(0, math.pi, (4, 2, n)) for n in (10_000, 100_000))
+
+    def ours(elements):
+        return double_pass([retarder(*element) for element in elements])
+
+    def py_pol():
+        from py_pol.mueller import Mueller
+        from py_pol.stokes import Stokes
+
+        light = Stokes().linear_light(azimuth=0)
+        for retardance, axis in usual:
+            light = Mueller().retarder_linear(R=retardance, azimuth=axis) * light
+        light = Mueller().from_matrix(np.diag([1.0, 1, -1, -1])) * light
+        for retardance, axis in usual[::-1]:
+            light = Mueller().retarder_linear(R=retardance, azimuth=math.pi - axis) * light
+        crossed = Mueller().diattenuator_perfect(azimuth=math.pi / 2) * light
+        return crossed.parameters.intensity()
+
+    peer = None
+    if importlib.util.find_spec("py_pol"):
+        np.testing.assert_allclose(py_pol(), ours(usual), atol=1e-9)
+        peer = ("py_pol", py_pol)
+    feature = "Mueller chain, 10,000 double passes"
+    return Case(feature, "Python", partial(ours, usual), partial(ours, tenfold), peer)

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from foveate.alignment.analysis import analyze_blocks
+from foveate.core.errors import InputError
+from tests.alignment.scans import BARE, ENCODED, INDEXED, codes, scan
+
+GOOD = scan()
+NOISE = np.random.default_rng(0).normal(0, 0.25, len(GOOD))
+
+
+def with_channel(column, values):
+    samples = GOOD.copy()
+    samples[:, column] = values
+    return samples
+
+
+@pytest.mark.parametrize(
+    ("samples", "code"),
+    [
+        (with_channel(0, GOOD[:, 0].clip(max=np.quantile(GOOD[:, 0], 0.97))), "clipping"),
+        (with_channel(3, GOOD[:, 3].clip(min=0)), "clipping"),
+        (with_channel(2, 0.4), "dead_channel"),
+        (with_channel(1, NOISE), "dead_channel"),
+        (with_channel(1, np.nan), "missing_samples"),
+        (with_channel(4, 0), "instrument_mismatch"),
+        (with_channel(4, 720 - GOOD[:, 4]), "instrument_mismatch"),
+        (with_channel(4, (GOOD[:, 4] + 90) % 720), "instrument_mismatch"),
+        (GOOD[:, [1, 0, 3, 2, 4]], "instrument_mismatch"),
+        (GOOD[:, [0, 2, 1, 3, 4]], "instrument_mismatch"),
+        (GOOD[:, [0, 1, 0, 1, 4]], "instrument_mismatch"),
+        (GOOD[:, [4, 0, 1, 2, 3]], "instrument_mismatch"),
+    ],
+)
+def test_a_faulty_channel_is_a_finding_and_never_a_verdict(samples, code):
+    result = analyze_blocks([samples], ENCODED)
+    assert (result.outcome, result.binocularity) == ("retest", None)
+    assert code in codes(result)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"scan_hz": 25},
+        {"sample_hz": 5000},
+        {"hwp_ratio": 11 / 16},
+        {"hwp_ratio": -9 / 16},
+        {"hwp_ratio": 0},
+        {"plate_fast_axis_deg": 0},
+        {"plate_fast_axis_deg": 45},
+    ],
+    ids=str,
+)
+def test_an_instrument_that_does_not_fit_is_a_finding(change):
+    result = analyze_blocks([GOOD], replace(ENCODED, **change))
+    assert result.outcome == "retest"
+    assert "instrument_mismatch" in codes(result)
+
+
+@pytest.mark.parametrize(
+    ("instrument", "cause"),
+    [
+        (replace(ENCODED, hwp_ratio=0.5), "sixteenths"),
+        (replace(ENCODED, sample_hz=600), "too few"),
+        (replace(BARE, hwp_ratio=0), "no carrier"),
+        (BARE, "a column for each channel"),
+    ],
+)
+def test_an_instrument_that_cannot_work_is_an_error(instrument, cause):
+    with pytest.raises(InputError, match=cause):
+        analyze_blocks([GOOD], instrument)
+
+
+def test_a_short_gap_a_spike_and_a_few_lost_samples_are_survived():
+    samples = np.delete(GOOD, slice(5000, 5060), axis=0)
+    samples[1000:1100], samples[3000, 0] = np.nan, 50
+    result = analyze_blocks([samples], ENCODED)
+    assert (result.outcome, codes(result)) == ("pass", {"samples_left_out"})
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    st.sampled_from([ENCODED, INDEXED, BARE]),
+    st.integers(0, 2500),
+    st.lists(
+        st.tuples(
+            st.slices(2500), st.integers(0, 3), st.sampled_from([0, 1e9, 1e300, np.nan, -np.inf])
+        ),
+        max_size=3,
+    ),
+    st.integers(0, 4),
+)
+def test_no_damage_to_a_short_scan_is_a_crash_or_a_pass(instrument, n_samples, damage, shift):
+    samples = scan(seconds=0.7, on=instrument)[:n_samples]
+    for rows, column, value in damage:
+        samples[rows, (column + shift) % samples.shape[1]] = value
+    assert analyze_blocks([samples], instrument).outcome == "retest"

@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from foveate.alignment.verdict import Tally, decide, is_sure, pool
+
+seconds = st.floats(0, 20)
+
+
+@pytest.mark.parametrize(
+    ("tally", "blurred", "outcome", "code"),
+    [
+        (Tally(3.1, 1.9), (), "pass", None),
+        (Tally(2.9, 2.1), (), "refer", "misaligned"),
+        (Tally(3), ("left",), "refer", "poor_focus"),
+        (Tally(0.5), ("left",), "retest", "did_not_look"),
+        (Tally(0, 0.5), (), "retest", "did_not_look"),
+        (Tally(1.5, other_unsure_s=2), (), "retest", "unsure"),
+        (Tally(1.5, other_silent_s=2), (), "retest", "one_eye_no_signal"),
+    ],
+)
+def test_the_rule(tally, blurred, outcome, code):
+    found, reasons = decide(tally, blurred)
+    assert (found, [reason.code for reason in reasons]) == (outcome, [code] if code else [])
+
+
+@given(st.builds(Tally, seconds, seconds, seconds, seconds))
+def test_a_pass_needs_a_second_of_both_eyes_and_the_score(tally):
+    if decide(tally)[0] == "pass":
+        assert tally.both_s >= 1
+        assert tally.binocularity >= 0.6 - 1e-9
+
+
+def test_a_score_near_the_mark_takes_longer_to_be_sure():
+    assert is_sure(Tally(1.6))
+    assert not is_sure(Tally(1.4, 0.6))
+    assert is_sure(pool([Tally(1.4, 0.6)] * 10))

@@ -1,0 +1,140 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from foveate.core.errors import InputError
+from foveate.formats import scan_table
+from foveate.formats.scan import open_scan, write_scan
+from foveate.formats.scan_calibration import read_calibration
+from foveate.formats.scan_instrument import read_instrument
+from foveate.formats.scan_manifest import Entry, read_manifest, write_manifest
+from foveate.optics.instrument import Instrument
+from tests.support import ROOT
+
+INSTRUMENT = Instrument()
+SAMPLES = np.random.default_rng(0).uniform(-3, 700, (2000, 5)).round(4)
+STORED = ROOT / "tests" / "stored" / "calibration-1.json"
+
+
+def read(path):
+    return np.concatenate(list(open_scan(path, INSTRUMENT).blocks()))
+
+
+@pytest.fixture(params=["whole", "in pieces"])
+def table(request, tmp_path, monkeypatch):
+    if request.param == "in pieces":
+        monkeypatch.setattr(scan_table, "PIECE_BYTES", 10_000)
+    write_scan(tmp_path / "scan.csv", INSTRUMENT, [SAMPLES])
+    return tmp_path / "scan.csv"
+
+
+@pytest.mark.parametrize("name", ["scan.wav", "scan.CSV"])
+@pytest.mark.parametrize("simulated", [True, False])
+def test_a_scan_is_read_as_it_was_written(tmp_path, name, simulated):
+    write_scan(tmp_path / name, INSTRUMENT, np.array_split(SAMPLES, 3), simulated=simulated)
+    scan = open_scan(tmp_path / name, INSTRUMENT)
+    assert (scan.n_samples, scan.simulated, scan.findings) == (2000, simulated, ())
+    np.testing.assert_allclose(read(tmp_path / name), SAMPLES, rtol=1e-6)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_table_from_a_european_spreadsheet_is_the_same(table, encoding):
+    text = table.read_text().replace(",", ";").replace(".", ",").replace("_center", " Centre")
+    table.write_text(f"Scan of Zoë\n\n{text};;;;\n", encoding=encoding, newline="\r\n")
+    np.testing.assert_allclose(read(table), SAMPLES)
+
+
+def test_a_bad_cell_is_named_with_its_line(table):
+    lines = table.read_text().splitlines()
+    lines[1500] = "1,2,high,4,5"
+    table.write_text("\n".join(lines) + "\n")
+    with pytest.raises(InputError, match='line 1501: left_center "high"'):
+        read(table)
+
+
+def test_a_cut_table_keeps_its_whole_rows(table):
+    table.write_bytes(table.read_bytes()[:-20])
+    assert len(open_scan(table, INSTRUMENT).findings) == 1
+    np.testing.assert_allclose(read(table), SAMPLES[:-1])
+
+
+def test_a_cut_wav_keeps_its_whole_samples(tmp_path):
+    path = tmp_path / "scan.wav"
+    write_scan(path, INSTRUMENT, [SAMPLES])
+    path.write_bytes(path.read_bytes()[:-30])
+    assert [finding.code for finding in open_scan(path, INSTRUMENT).findings] == ["cut_file"]
+    assert len(read(path)) == 1998
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"sample_hz": 4000}, "3840 samples a second"),
+        ({"channels": ("left_center",)}, "5 channels"),
+    ],
+)
+def test_a_wav_from_another_instrument_is_refused(tmp_path, change, cause):
+    write_scan(tmp_path / "scan.wav", INSTRUMENT, [SAMPLES])
+    with pytest.raises(InputError, match=cause):
+        open_scan(tmp_path / "scan.wav", replace(INSTRUMENT, **change))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "empty"), (b"RIFF1234", "damaged"), (b"hello", "not a WAV")]
+)
+def test_a_broken_wav_is_refused(tmp_path, content, cause):
+    (tmp_path / "scan.wav").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        open_scan(tmp_path / "scan.wav", INSTRUMENT)
+
+
+def test_an_interrupted_write_leaves_nothing(tmp_path):
+    def blocks():
+        yield SAMPLES
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_scan(tmp_path / "scan.wav", INSTRUMENT, blocks())
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("scan_hz = 1800", "from 10 to 500"),
+        ("scan_Hertz = 30\nsampel_hz = 3840", "not a setting"),
+        ('channels = ["right_center", "encoder"]', '"encoder" is not a channel'),
+        ('channels = ["right_center", "right_centre"]', "twice"),
+        ('channels = ["angle_deg"]', "no detector"),
+    ],
+)
+def test_a_bad_instrument_file_is_named(tmp_path, text, cause):
+    (tmp_path / "i.toml").write_text(text)
+    with pytest.raises(InputError, match=f"i.toml.*{cause}"):
+        read_instrument(tmp_path / "i.toml")
+
+
+def test_a_manifest_is_read_as_it_was_written_and_its_faults_have_lines(tmp_path):
+    entries = (Entry(tmp_path / "a.wav", "s1", "central"), Entry(tmp_path / "b.wav", "s1", "off"))
+    write_manifest(tmp_path / "m.csv", entries)
+    entries[0].file.touch()
+    with pytest.raises(InputError, match=r'line 3: there is no file "b\.wav"'):
+        read_manifest(tmp_path / "m.csv")
+    entries[1].file.touch()
+    assert read_manifest(tmp_path / "m.csv") == entries
+
+
+def test_a_calibration_of_version_1_is_read():
+    stored = read_calibration(STORED)
+    assert (stored.method, len(stored.coefficients), stored.instrument) == ("lda3", 3, INSTRUMENT)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"version": 2}, "Upgrade"), ({"coefficients": "x"}, "damaged")]
+)
+def test_a_newer_or_damaged_calibration_is_refused(tmp_path, change, cause):
+    (tmp_path / "c.json").write_text(json.dumps(json.loads(STORED.read_text()) | change))
+    with pytest.raises(InputError, match=cause):
+        read_calibration(tmp_path / "c.json")

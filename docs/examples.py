@@ -18,6 +18,12 @@ DISPLAY = fv.Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=65
 VIEWERS_LOGMAR = (0.45, 0.6, 0.75, 0.55, 0.85, 0.7)
 
 
+def write_display(folder: Path) -> Path:
+    lines = (f"{name} = {value:g}\n" for name, value in plain(DISPLAY).items())
+    (folder / "display.toml").write_text("".join(lines), encoding="utf-8")
+    return folder / "display.toml"
+
+
 def write_experiment(gaze_path: Path, trials_path: Path, logmar: float, seed: int) -> None:
     """A plain gaze table and its trials, as a lab's own script might save them."""
     exam = fv.AcuityExam(DISPLAY, "sturm", seed=seed)
@@ -42,8 +48,7 @@ def write_answers(path: Path, logmar: float, seed: int) -> None:
 def write_examples(folder: Path) -> None:
     recordings = folder / "recordings"
     recordings.mkdir(parents=True, exist_ok=True)
-    lines = (f"{name} = {value:g}\n" for name, value in plain(DISPLAY).items())
-    (folder / "display.toml").write_text("".join(lines), encoding="utf-8")
+    write_display(folder)
     write_experiment(folder / "gaze.csv", folder / "trials.csv", 0.6, seed=0)
     write_answers(folder / "answers.csv", 0.6, seed=0)
 

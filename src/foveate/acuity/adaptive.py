@@ -27,7 +27,7 @@ _LOST_S = 1.0
 _OVERTIME_S = 0.25  # for a look that is under way as the wait ends
 _LOOK_WINDOW_S = 0.6
 _GETTER_GROWTH, _MAX_GROWTH = 1.25, 2.0
-_MIN_DRIFT_GAIN = 0.2
+_MIN_DRIFT_GAIN = 0.27
 
 
 class AdaptiveProtocol(PlannedProtocol):

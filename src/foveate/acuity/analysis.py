@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foveate.acuity import advice, sturm
-from foveate.acuity.chance import is_mirrored
+from foveate.acuity.chance import beats_luck, is_mirrored
 from foveate.acuity.densities import Densities
 from foveate.acuity.evidence import build_posterior, typical_latency_s
 from foveate.acuity.outcome import Scope, Verdict, decide
@@ -96,7 +96,8 @@ def _from_looks(recording: Recording, setup: Setup) -> _Estimate:
         history.append(score(showing, during, setup, history[-1].trial if history else None))
     trials = [scored.trial for scored in history]
     belief = build_posterior(history, setup).belief()
-    verdict = decide(belief, trials, scope_of(history, setup))
+    scope = scope_of(history, setup, beats_luck=beats_luck(history, setup))
+    verdict = decide(belief, trials, scope)
     return _Estimate(
         trials,
         belief,

@@ -12,6 +12,7 @@ N_BINS = 20
 MIN_FIT_TRIALS = 20
 _FLOOR = 1e-3  # no RFT is impossible
 _SMOOTHING_TRIALS = 40
+_MIDPOINTS = (np.arange(200) + 0.5) / 200
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ def bin_of(rft: float) -> int:
 
 def beta_mixture(*parts: tuple[float, float, float]) -> tuple[float, ...]:
     """The bins of a mixture of (weight, alpha, beta) parts."""
-    from scipy.special import betainc
-
-    edges = np.linspace(0, 1, N_BINS + 1)
-    pmf = sum((w * np.diff(betainc(a, b, edges)) for w, a, b in parts), np.zeros(N_BINS))
+    pmf = np.zeros(N_BINS)
+    for weight, alpha, beta in parts:
+        areas = np.concatenate([_lower_bins(alpha, beta), _lower_bins(beta, alpha)[::-1]])
+        pmf += weight * areas / areas.sum()
     return _normalised(np.maximum(pmf, _FLOOR))
 
 
@@ -54,6 +55,15 @@ def fit_densities(seen: Sequence[float], unseen: Sequence[float], n_fields: int 
             f"of unseen ones. Densities need {MIN_FIT_TRIALS} of each: add more viewers."
         )
     return Densities(_fit(seen), _fit(unseen), n_fields)
+
+
+def _lower_bins(alpha: float, beta: float) -> Floats:
+    """A beta's area in each bin below one half, unscaled. Importing SciPy's would cost 0.3 s."""
+    # Over u = x ** alpha the density has no pole, so the midpoint rule is enough.
+    edges = np.linspace(0, 0.5, N_BINS // 2 + 1) ** alpha
+    u = edges[:-1, None] + np.diff(edges)[:, None] * _MIDPOINTS
+    areas: Floats = np.diff(edges) / alpha * ((1 - u ** (1 / alpha)) ** (beta - 1)).mean(axis=1)
+    return areas
 
 
 def _fit(rfts: Sequence[float]) -> tuple[float, ...]:

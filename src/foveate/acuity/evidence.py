@@ -22,13 +22,12 @@ from foveate.core.arrays import Floats
 from foveate.core.units import logmar_from_cpd
 
 # A looker's style: their median latency to an easy grating, and how much a faint one slows them.
-_LOG_LATENCIES, _SLOWINGS = (
-    axis.ravel() for axis in np.meshgrid(np.linspace(math.log(0.17), math.log(6), 15), [0.0, 0.6])
-)
-_LATENCY_SCALE = 0.16  # of the log-logistic latency
+_LATENCY_STEPS, _SLOWING_STEPS = np.linspace(math.log(0.17), math.log(6), 14), np.array([0.0, 0.6])
+_LOG_LATENCIES, _SLOWINGS = (axis.ravel() for axis in np.meshgrid(_LATENCY_STEPS, _SLOWING_STEPS))
+_LATENCY_SHAPE = 6.25  # of the log-logistic latency
 _LATENCY_PRIOR_SD = 0.4
 _ANY_LATENCY_SHARE = 0.08  # of the prior, so that a very slow child is not taken for a blind one
-_STRAGGLER_SHARE, _STRAGGLER_SCALE = 0.04, 0.5
+_STRAGGLER_SHARE, _STRAGGLER_SHAPE = 0.04, 2
 _TIMING_SLACK_S = 0.02
 _FAINT_MARGIN_LOGMAR, _FAINT_SCALE_LOGMAR = 0.05, 0.08
 _BLIND_SIDE = 0.015
@@ -86,12 +85,19 @@ def typical_latency_s(belief: Belief, *, faint: bool = False, quantile: float = 
 
 def _look_evidence(scored: Scored, stray_hz: float) -> Evidence:
     faintness = _faintness(scored.trial.logmar - LOGMAR_GRID)
-    log_medians = _LOG_LATENCIES[:, None] + _SLOWINGS[:, None] * faintness
+    # Each median to the power of minus the shape, so that a survival is one product and one ratio.
+    usual, straggler = (
+        (
+            np.exp(-shape * _SLOWING_STEPS[:, None, None] * faintness)
+            * np.exp(-shape * _LATENCY_STEPS)[:, None]
+        ).reshape(-1, len(faintness))
+        for shape in (_LATENCY_SHAPE, _STRAGGLER_SHAPE)
+    )
 
     def still_waiting(t_s: float) -> Floats:
-        lead = log_medians - math.log(max(t_s, 1e-3))
-        usual, straggler = logistic(lead / _LATENCY_SCALE), logistic(lead / _STRAGGLER_SCALE)
-        return (1 - _STRAGGLER_SHARE) * usual + _STRAGGLER_SHARE * straggler
+        t_s = max(t_s, 0)
+        waiting: Floats = (1 - _STRAGGLER_SHARE) / (1 + math.pow(t_s, _LATENCY_SHAPE) * usual)
+        return waiting + _STRAGGLER_SHARE / (1 + t_s**_STRAGGLER_SHAPE * straggler)
 
     # Stray looks happen whether or not the grating is seen, so only the ratio is needed.
     if scored.arrival_s is None:

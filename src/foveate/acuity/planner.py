@@ -33,13 +33,11 @@ _OBSERVER_TRIALS, _OBSERVER_WIDTH_LOGMAR = 30, 0.3
 _OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 10, 100
 
 
-def scope_of(history: list[Scored], setup: Setup) -> Scope:
-    """The screen's range at the distance where the child sat."""
+def scope_of(history: list[Scored], setup: Setup, *, beats_luck: bool) -> Scope:
+    """The screen's range at the distance where the child sat. Luck is never sight."""
     levels = levels_logmar(setup.display) + _distance_shift_logmar(history, setup)
     factor = _OBSERVER_BAYES_FACTOR if setup.observer else _GAZE_BAYES_FACTOR
-    return Scope(
-        float(levels[0]), float(levels[-1]), factor if beats_luck(history, setup) else math.inf
-    )
+    return Scope(float(levels[0]), float(levels[-1]), factor if beats_luck else math.inf)
 
 
 def _distance_shift_logmar(history: list[Scored], setup: Setup) -> float:
@@ -81,7 +79,7 @@ class Planner:
         if trial.counts:
             self._track_struggle(trial)
         self.history.append(scored)
-        self._beats_luck = beats_luck(self.history, self._setup)
+        self._beats_luck = self._beats_luck or beats_luck(self.history, self._setup)
         rates = stray_rates(self.history)
         if any(rates[side] > _STRAY_DRIFT * self._rates[side] for side in SIDES):
             self._rebuild()
@@ -92,6 +90,7 @@ class Planner:
     def forget_last(self) -> None:
         if self.history:
             self.history.pop()
+            self._beats_luck = beats_luck(self.history, self._setup)
             self._rebuild()
 
     def next_level(self) -> tuple[float, Role]:
@@ -120,9 +119,6 @@ class Planner:
     def is_finished(self, elapsed_s: float) -> bool:
         if is_mirrored(self.history, self._setup) or self._count("peeked") >= _MAX_PEEKS:
             return True
-        if not self._is_good_enough(elapsed_s):
-            return False
-        self._rebuild()  # as the analysis will: every trial weighed by the final stray rate
         return self._is_good_enough(elapsed_s)
 
     def _is_good_enough(self, elapsed_s: float) -> bool:
@@ -130,7 +126,7 @@ class Planner:
         n_trials = sum(trial.counts for trial in trials)
         if n_trials < _MIN_TRIALS:
             return False
-        scope = scope_of(self.history, setup)
+        scope = scope_of(self.history, setup, beats_luck=self._beats_luck)
         verdict = decide(self.belief, trials, scope)
         if verdict.outcome == "at_least":
             return self.belief.below(scope.finest_logmar) > 0.97
@@ -150,7 +146,7 @@ class Planner:
             gain = variance_removed(self._table, self.belief, chance=0.5)
         else:
             gain = information(self._table, self.belief, _STRAY_HIT)
-            cdf = np.interp(self._levels, self.belief.thresholds, self.belief.pmf.cumsum())
+            cdf = np.interp(self._levels, self.belief.thresholds, self.belief.cdf)
             gain /= 1 + _MISS_COST * (1 - cdf)
         best = int(gain.argmax())
         # The table is for the nominal distance; at its ends, the screen's real limit is meant.

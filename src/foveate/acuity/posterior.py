@@ -7,6 +7,7 @@ had the grating been seen and had it not. Those likelihoods may depend on the ch
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -56,11 +57,11 @@ class Belief:
     blind_side: dict[Side, float]
 
     def quantile(self, share: float) -> float:
-        return float(np.interp(share, self._cdf(), self.thresholds))
+        return float(np.interp(share, self.cdf, self.thresholds))
 
     def below(self, level: float) -> float:
         """The probability that the threshold is finer than this level."""
-        return float(np.interp(level, self.thresholds, self._cdf()))
+        return float(np.interp(level, self.thresholds, self.cdf))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -70,7 +71,8 @@ class Belief:
     def lapse_rate(self) -> float:
         return 1 - float(self.attending_pmf.sum())
 
-    def _cdf(self) -> Floats:
+    @cached_property
+    def cdf(self) -> Floats:
         return np.cumsum(self.pmf) - self.pmf / 2
 
 
@@ -121,9 +123,11 @@ class Posterior:
 
         shape_pmf = np.outer(prior.lapse_pmf, prior.slope_pmf)[..., None]
         cell_pmf = shape_pmf * prior.threshold_pmf
-        pairs = list(zip(weights, ratios, strict=True))
-        cells = shape_pmf * sum(np.einsum("j,jlst->lst", w, ratio) for w, ratio in pairs)
-        styles = np.array([w * np.einsum("jlst,lst->j", ratio, cell_pmf) for w, ratio in pairs])
+        pairs = [(w, ratio.reshape(len(w), -1)) for w, ratio in zip(weights, ratios, strict=True)]
+        cells = shape_pmf * np.sum([w @ ratio for w, ratio in pairs], axis=0).reshape(
+            cell_pmf.shape
+        )
+        styles = np.array([w * (ratio @ cell_pmf.ravel()) for w, ratio in pairs])
         likelihood = cells.sum(axis=(0, 1))
         total = styles.sum()
         attending = np.einsum("l,lst->st", 1 - prior.lapses, cells) * prior.threshold_pmf

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from foveate.cli.gaze_options import DisplayFile, FieldsFile, MappingFile, RecordingName, TrialsFile
+from foveate.cli.gaze_options import (
+    DisplayFile,
+    FieldsFile,
+    MappingFile,
+    RecordingName,
+    TrialsFile,
+    announce_if_large,
+)
 from foveate.cli.options import Json, Report
 from foveate.cli.output import (
     for_each_file,
@@ -74,6 +81,7 @@ def analyze(
         fitted = load_densities(densities)
 
     def handle(path: Path) -> None:
+        announce_if_large(path)
         inputs = GazeInputs(path, display, trials, fields, mapping, recording)
         exam = load_recording(inputs, eye.value if eye else None)
         name = method.value if method else None

@@ -5,7 +5,16 @@ import sys
 
 import typer
 
-from foveate.cli import acuity, child, gaze, store, validate_acuity, visit
+from foveate.cli import (
+    acuity,
+    alignment,
+    child,
+    gaze,
+    store,
+    validate_acuity,
+    validate_alignment,
+    visit,
+)
 from foveate.cli.batch import batch
 from foveate.cli.check import check
 from foveate.cli.demo import demo
@@ -26,11 +35,13 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(serve)
 app.add_typer(acuity.app, name="acuity")
+app.add_typer(alignment.app, name="alignment")
 app.add_typer(gaze.app, name="gaze")
 app.command()(batch)
 validate = typer.Typer(help="Score the methods on simulated children.", no_args_is_help=True)
 app.add_typer(validate, name="validate")
 validate.command()(validate_acuity.acuity)
+validate.command()(validate_alignment.alignment)
 validate.command()(screening)
 app.add_typer(child.app, name="child")
 app.add_typer(visit.app, name="visit")

@@ -8,6 +8,8 @@ from typing import Any
 
 def plain(value: object) -> Any:
     """Dataclasses become dicts, arrays and tuples become lists, and NaN becomes None."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, float):

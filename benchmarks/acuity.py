@@ -1,0 +1,137 @@
+"""The acuity exam and its analysis. questplus (GPL) is a peer here, and nowhere else."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+import foveate as fv
+from benchmarks.harness import Case, Figure, Job, command
+from docs.examples import DISPLAY, write_display, write_experiment
+from foveate.acuity.posterior import Posterior, Prior, information, seen_table
+from foveate.acuity.stimulus import render_patch
+from foveate.core.frames import Frame
+from foveate.report.acuity import acuity_report
+from foveate.sim.children import child
+from foveate.workflows.acuity import sit
+from foveate.workflows.acuity_files import load_recording
+from foveate.workflows.gaze import GazeInputs
+
+LEVELS, THRESHOLDS = np.linspace(0, 1.5, 30), np.linspace(0, 1.5, 60)
+SLOPES, LAPSES = np.linspace(0.03, 0.15, 5), np.linspace(0.02, 0.4, 5)
+
+
+def sat(seed: int, rate_hz: float = 60) -> fv.AcuityExam:
+    exam = fv.AcuityExam(DISPLAY, age_months=9, seed=seed)
+    sit(exam, child("infant", DISPLAY, seed=seed, rate_hz=rate_hz))
+    return exam
+
+
+def level_choice() -> Job:
+    def flat(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return values, np.full(len(values), 1 / len(values))
+
+    prior = Prior(*flat(THRESHOLDS), *flat(SLOPES), *flat(LAPSES), np.ones(1))
+    table, belief = seen_table(prior, LEVELS), Posterior(prior).belief()
+    return lambda: information(table, belief, 0.03).argmax()
+
+
+def questplus_choice() -> tuple[str, Job] | None:
+    if not find_spec("questplus"):
+        return None
+    import questplus
+
+    parameters = {"slope": 1 / SLOPES, "lower_asymptote": 0.03, "lapse_rate": LAPSES}
+    peer = questplus.QuestPlus(
+        stim_domain={"intensity": LEVELS},
+        param_domain={"threshold": THRESHOLDS, **parameters},
+        outcome_domain={"response": ["Yes", "No"]},
+        func="weibull",
+        stim_scale="log10",
+    )
+    return "questplus", lambda: peer.next_stim
+
+
+def feed_cost(rate_hz: float) -> str:
+    costs_s = []
+    for seed in range(900, 910):
+        exam = fv.AcuityExam(DISPLAY, age_months=9, seed=seed)
+        viewer = child("infant", DISPLAY, seed=seed, rate_hz=rate_hz)
+        while not exam.done:
+            sample, start_s = viewer.sample(exam.frame), time.perf_counter()
+            exam.feed(*sample)
+            costs_s.append(time.perf_counter() - start_s)
+    median_ms, high_ms = 1000 * np.percentile(costs_s, [50, 99])
+    return f"median {median_ms:.3f} ms, 99th percentile {high_ms:.2f} ms"
+
+
+def real_time_ratio() -> str:
+    start_s = time.perf_counter()
+    simulated_s = sum(sat(seed).result().duration_s for seed in range(900, 910))
+    return f"{simulated_s / (time.perf_counter() - start_s):.0f} times real time, with its analysis"
+
+
+def tenfold_table(source: Path, target: Path, n_time_columns: int) -> None:
+    """The same table ten times over, later each time."""
+    header, *lines = source.read_text(encoding="utf-8").splitlines()
+    rows = [line.split(",") for line in lines]
+    repeated = [
+        ",".join(
+            [*(f"{float(t) + 130 * turn:.4f}" for t in row[:n_time_columns]), *row[n_time_columns:]]
+        )
+        for turn in range(10)
+        for row in rows
+    ]
+    target.write_text("\n".join([header, *repeated, ""]), encoding="utf-8")
+
+
+def cases(scratch: Path) -> Iterator[Case | Figure]:
+    yield Case("Choose a level (60×5×5×30 grid)", "Python", level_choice(), peer=questplus_choice())
+    frame = first_grating()
+    yield Case(
+        "Render a 4K frame",
+        "Python",
+        lambda: (render_patch.cache_clear(), fv.render(frame, DISPLAY)),
+    )
+
+    exams = [sat(901, rate_hz).recording for rate_hz in (120, 1200)]
+    paths = [scratch / f"{index}.fov" for index in range(2)]
+    yield Case("Save an exam", "Python", *map(partial(partial, fv.save), exams, paths))
+    yield Case("Analyse an exam", "Python", *(lambda p=p: fv.analyze(fv.load(p)) for p in paths))
+    yield Case("Analyse an exam", "command", *(command("acuity", "analyze", p) for p in paths))
+    reports = (partial(acuity_report, fv.analyze(exam), exam) for exam in exams)
+    yield Case("Report of an exam", "Python", *reports)
+    report = ("--report", scratch / "report.html")
+    yield Case(
+        "Report of an exam", "command", *(command("acuity", "analyze", p, *report) for p in paths)
+    )
+
+    display = write_display(scratch)
+    tables = [
+        GazeInputs(scratch / f"{n}.csv", display, scratch / f"{n}.trials.csv") for n in (1, 10)
+    ]
+    write_experiment(tables[0].path, tables[0].trials, 0.7, seed=902)
+    tenfold_table(tables[0].path, tables[1].path, 1)
+    tenfold_table(tables[0].trials, tables[1].trials, 2)
+    jobs = (lambda table=table: fv.analyze(load_recording(table)) for table in tables)
+    yield Case("Acuity from a gaze table", "Python", *jobs)
+    for feature, more in (("Acuity from a gaze table", ()), ("The same, with a report", report)):
+        lines = [
+            ("acuity", "analyze", t.path, "--display", display, "--trials", t.trials)
+            for t in tables
+        ]
+        yield Case(feature, "command", *(command(*line, *more) for line in lines))
+
+    for rate_hz in (30, 60):
+        yield Figure(f"`feed` at {rate_hz} Hz", partial(feed_cost, rate_hz))
+    yield Figure("A simulated infant exam at 60 Hz", real_time_ratio)
+
+
+def first_grating() -> Frame:
+    exam, viewer = fv.AcuityExam(DISPLAY, seed=1), child("infant", DISPLAY, seed=1)
+    while not exam.frame.patches:
+        exam.feed(*viewer.sample(exam.frame))
+    return exam.frame

@@ -1,5 +1,6 @@
 import json
 import sys
+import uuid
 from dataclasses import dataclass
 
 import pytest
@@ -22,6 +23,13 @@ def shared_data():
 @pytest.fixture(scope="session")
 def display():
     return Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=650)
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path_factory, monkeypatch):
+    """No test may touch the data of the user who runs it."""
+    folder = tmp_path_factory.getbasetemp() / f"data-{uuid.uuid4().hex}"
+    monkeypatch.setattr("foveate.clinic.folders.user_data_path", lambda *_, **__: folder)
 
 
 @dataclass

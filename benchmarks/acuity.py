@@ -11,7 +11,7 @@ import numpy as np
 import foveate as fv
 from benchmarks.harness import Case, Figure, Job, command
 from docs.examples import DISPLAY, write_display, write_experiment
-from foveate.acuity.posterior import Posterior, Prior, information, seen_table
+from foveate.acuity.inference.posterior import Posterior, Prior, information, seen_table
 from foveate.acuity.stimulus import render_patch
 from foveate.core.frames import Frame
 from foveate.report.acuity import acuity_report

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import foveate as fv
+from foveate.acuity.protocols.paper import reference_trials
 from foveate.acuity.record import gaze_of, trials_of
-from foveate.acuity.sturm_protocol import reference_trials
 from foveate.core.fields import FOUR_FIELD_NAMES
 from foveate.core.plain import plain
 from foveate.core.units import logmar_from_cpd

@@ -152,7 +152,8 @@ def test_only_the_tested_eye_counts():
     lost = (math.nan, math.nan)
     right_only = {"feed": lambda exam, t, x, y: exam.feed(t, right_px=(x, y), left_px=lost)}
     assert sit(eye="right", **right_only)[0].result().outcome == "measured"
-    assert sit(eye="left", **right_only)[0].result().outcome == "untestable"
+    wrong_eye = sit(eye="left", **right_only)[0].result()
+    assert wrong_eye.outcome == "untestable" and "peeking" in codes(wrong_eye)
 
 
 def test_a_tracked_covered_eye_voids_trials():

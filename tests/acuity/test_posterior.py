@@ -4,8 +4,14 @@ import numpy as np
 import polars as pl
 import pytest
 
-from foveate.acuity.evidence import answer_evidence
-from foveate.acuity.posterior import LOGMAR_GRID, Posterior, Prior, information, seen_table
+from foveate.acuity.inference.evidence import answer_evidence
+from foveate.acuity.inference.posterior import (
+    LOGMAR_GRID,
+    Posterior,
+    Prior,
+    information,
+    seen_table,
+)
 
 
 def flat_prior(thresholds, slopes, lapses):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import foveate as fv
-from foveate.acuity.placement import levels_logmar, shape_for
 from foveate.acuity.presets import PRESETS
-from foveate.acuity.stimulus import patch_origin
-from foveate.acuity.sturm_protocol import reference_trials
+from foveate.acuity.protocols.paper import reference_trials
+from foveate.acuity.protocols.placement import shape_for
+from foveate.acuity.stimulus import levels_logmar, patch_origin
 from foveate.core.frames import Attractor, Frame, Patch
 from foveate.core.units import cpd_from_logmar
 from foveate.validation.acuity_cohorts import FULL_HD

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from foveate.acuity.observer import GROUND
+from foveate.acuity.protocols.observer import GROUND
 from foveate.acuity.stimulus import render
 from foveate.core.display import Display
 from foveate.core.frames import Frame, Patch

@@ -65,7 +65,7 @@ def test_with_the_simulated_child(client, screen, console, cli):
 
 
 def test_with_the_masked_observer_s_keys(client, screen, console, cli, monkeypatch):
-    monkeypatch.setattr("foveate.acuity.observer._REWARD_S", 0.05)
+    monkeypatch.setattr("foveate.acuity.protocols.observer._REWARD_S", 0.05)
     display = list_screens(client.data)[0].display
     start_test(console)
     for n_right in range(4):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foveate.acuity.posterior import LOGMAR_GRID
+from foveate.acuity.inference.posterior import LOGMAR_GRID
 from foveate.alignment.verdict import Tally, decide
 from foveate.clinic.records import Child, Exam, Visit, new_analysis
 from foveate.core.display import Display

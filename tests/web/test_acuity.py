@@ -220,8 +220,8 @@ def test_an_unplugged_tracker_pauses_and_resumes(client, console, screen, tracke
 def test_a_failed_calibration_starts_again_and_does_not_count(
     client, console, screen, tracker, monkeypatch, command
 ):
-    monkeypatch.setattr("foveate.acuity.adaptive._CALIBRATION_PATIENCE_S", 0)
-    monkeypatch.setattr("foveate.acuity.adaptive._LONGEST_CHANGE_S", 0.05)
+    monkeypatch.setattr("foveate.acuity.protocols.adaptive._CALIBRATION_PATIENCE_S", 0)
+    monkeypatch.setattr("foveate.acuity.protocols.adaptive._LONGEST_CHANGE_S", 0.05)
     visit_id = client.start("gazepoint")
 
     def look_at_a_corner():

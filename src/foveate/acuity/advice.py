@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from foveate.acuity.outcome import Verdict
-from foveate.acuity.record import Setup, layout_of
+from foveate.acuity.inference.outcome import Verdict
+from foveate.acuity.record import Setup, in_time_order, layout_of
 from foveate.acuity.result import Trial
+from foveate.acuity.trials.scoring import is_peeking
 from foveate.core.findings import Finding
 from foveate.core.recording import Recording
 
@@ -127,10 +128,11 @@ def _about_tracking(
             f"The eye was tracked for only {tracked:.0%} of the time. Check the child's distance "
             "and height, and the room's light.",
         )
-    if peeks := sum(trial.response == "peeked" for trial in trials):
+    peeks = sum(trial.response == "peeked" for trial in trials)
+    if peeks or (len(trials) < 3 and is_peeking(in_time_order(recording.samples()), setup)):
         yield Finding(
             "peeking",
-            f"The covered eye was tracked in {peeks} trial(s), which were voided. "
+            f"The covered eye was tracked, which voided {peeks} trial(s). "
             "Check that the patch is sealed, and that it is on the other eye.",
         )
     distances_mm = [trial.distance_mm for trial in trials if trial.distance_mm]

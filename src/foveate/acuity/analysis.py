@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foveate.acuity import advice, sturm
-from foveate.acuity.chance import beats_luck, is_mirrored
 from foveate.acuity.densities import Densities
-from foveate.acuity.evidence import build_posterior, typical_latency_s
-from foveate.acuity.outcome import Scope, Verdict, decide
-from foveate.acuity.planner import scope_of
-from foveate.acuity.posterior import SIDES, Belief
-from foveate.acuity.preference import MIN_BAYES_FACTOR, belief_from_rfts, by_sturm_rule
+from foveate.acuity.inference.chance import beats_luck, is_mirrored
+from foveate.acuity.inference.evidence import build_posterior, typical_latency_s
+from foveate.acuity.inference.outcome import Scope, Verdict, decide
+from foveate.acuity.inference.posterior import Belief
+from foveate.acuity.inference.preference import MIN_BAYES_FACTOR, belief_from_rfts, by_sturm_rule
+from foveate.acuity.inference.scope import scope_of
 from foveate.acuity.record import (
+    SIDES,
     Setup,
     duration_s,
     in_time_order,
@@ -24,8 +25,8 @@ from foveate.acuity.record import (
     showings_of,
 )
 from foveate.acuity.result import AcuityResult, Trial
-from foveate.acuity.scoring import Scored, score
-from foveate.acuity.timed import score_timed
+from foveate.acuity.trials.scoring import Scored, score
+from foveate.acuity.trials.timed import score_timed
 from foveate.core.errors import InputError
 from foveate.core.recording import Recording
 from foveate.core.units import logmar_from_cpd

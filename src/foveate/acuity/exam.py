@@ -7,12 +7,11 @@ from typing import get_args
 
 from numpy.typing import ArrayLike
 
-from foveate.acuity import observer as observer_mode
-from foveate.acuity import sturm_protocol
-from foveate.acuity.adaptive import AdaptiveProtocol
 from foveate.acuity.analysis import analyze
-from foveate.acuity.eyes import EyeChooser
-from foveate.acuity.observer import ObserverProtocol
+from foveate.acuity.protocols.adaptive import AdaptiveProtocol
+from foveate.acuity.protocols.observer import ObserverProtocol
+from foveate.acuity.protocols.paper import SturmProtocol
+from foveate.acuity.protocols.stage import Phase, Stage
 from foveate.acuity.record import (
     Answer,
     Eye,
@@ -21,12 +20,11 @@ from foveate.acuity.record import (
     setup_of,
 )
 from foveate.acuity.result import AcuityResult, Trial
-from foveate.acuity.stage import Phase, Stage
-from foveate.acuity.sturm_protocol import SturmProtocol
+from foveate.acuity.trials.eyes import EyeChooser
 from foveate.core.arrays import Floats
 from foveate.core.display import Display
 from foveate.core.errors import InputError
-from foveate.core.frames import MID_GREY, Frame
+from foveate.core.frames import Frame
 
 TIME_LIMIT_S = 179.0
 _MAX_STEP_BACK_S = 30.0  # more is a restarted clock, not a late sample
@@ -86,14 +84,14 @@ class AcuityExam:
         self._eyes = EyeChooser(eye, display, squint=squint)
         self._squint_noted = False
         self._limit_s = TIME_LIMIT_S if protocol == "adaptive" else math.inf
-        kind: type[AdaptiveProtocol | ObserverProtocol | SturmProtocol]
-        if protocol == "sturm":
-            kind, ground = SturmProtocol, sturm_protocol.GROUND
-        elif observer:
-            kind, ground = ObserverProtocol, observer_mode.GROUND
-        else:
-            kind, ground = AdaptiveProtocol, MID_GREY
-        self._stage = Stage(self.recording, ground)
+        kind: type[AdaptiveProtocol | ObserverProtocol | SturmProtocol] = (
+            SturmProtocol
+            if protocol == "sturm"
+            else ObserverProtocol
+            if observer
+            else AdaptiveProtocol
+        )
+        self._stage = Stage(self.recording, kind.ground)
         self._protocol = kind(self._stage, setup_of(self.recording), random.Random(seed))
 
     @property

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from foveate.acuity.eyes import EyeChooser
 from foveate.acuity.record import Eye, as_rows, new_recording
+from foveate.acuity.trials.eyes import EyeChooser
 from foveate.core.display import Display
 from foveate.core.errors import InputError
 from foveate.core.fields import Field, TrialWindow

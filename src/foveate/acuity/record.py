@@ -8,8 +8,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from foveate.acuity.dwell import Point
-from foveate.acuity.posterior import Side
 from foveate.acuity.presets import PRESETS, Preset, preset_name
 from foveate.core.arrays import Floats
 from foveate.core.display import Display
@@ -28,6 +26,9 @@ COLUMNS = (
 EYE_COLUMNS = {"left": slice(3, 5), "right": slice(5, 7)}
 DISTANCE_COLUMN = 7
 
+Point = tuple[float, float]
+Side = Literal["left", "right"]
+SIDES: tuple[Side, Side] = ("left", "right")
 Eye = Literal["both", "right", "left"]
 Role = Literal["test", "easy", "blank"]
 Answer = Literal["left", "right", "unsure"]

@@ -6,9 +6,14 @@ import numpy as np
 
 from foveate.core.arrays import Floats, Pixels
 from foveate.core.display import Display
+from foveate.core.errors import InputError
 from foveate.core.frames import Attractor, Frame, Patch
+from foveate.core.units import logmar_from_cpd
 
 MIN_PERIOD_PX = 4  # below this, a small gamma error folds harmonics into coarse, visible beats
+MIN_CYCLES = 4
+MAX_HEIGHT_SHARE = 0.9  # of the screen
+_COARSEST_LOGMAR, _STEP_LOGMAR = 2.3, 0.025
 _EDGE_SHARE = 0.06
 _FADE_SHARE = 0.25
 _FADE_PERIODS = 6
@@ -17,6 +22,19 @@ _FADE_PERIODS = 6
 def finest_cpd(display: Display) -> float:
     """The highest spatial frequency that this display can draw, at its centre."""
     return display.px_per_deg / MIN_PERIOD_PX
+
+
+def levels_logmar(display: Display) -> Floats:
+    """The levels that this display can draw, finest first."""
+    finest = logmar_from_cpd(finest_cpd(display))
+    widest_period_px = MAX_HEIGHT_SHARE * display.height_px / MIN_CYCLES
+    coarsest = min(_COARSEST_LOGMAR, logmar_from_cpd(display.px_per_deg / widest_period_px))
+    if coarsest <= finest:
+        raise InputError(
+            "This screen's pixels are coarser than the coarsest grating. "
+            "Check the display's size and distance."
+        )
+    return np.linspace(finest, coarsest, round((coarsest - finest) / _STEP_LOGMAR) + 2)
 
 
 def grey_code(luminance: float, display: Display) -> int:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from foveate.acuity.posterior import LOGMAR_GRID
+from foveate.acuity.inference.posterior import LOGMAR_GRID
 from foveate.clinic.records import Analysis, Visit
 from foveate.core.arrays import Floats
 from foveate.core.units import OCTAVE_LOGMAR

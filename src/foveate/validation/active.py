@@ -6,7 +6,7 @@ It is written from the published description, and has never been compared with A
 import math
 import random
 
-from foveate.acuity.placement import levels_logmar
+from foveate.acuity.stimulus import levels_logmar
 from foveate.core.display import Display
 from foveate.core.frames import Attractor, Frame, Patch
 from foveate.core.units import OCTAVE_LOGMAR, cpd_from_logmar

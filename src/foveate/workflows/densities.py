@@ -6,7 +6,7 @@ from pathlib import Path
 from foveate.acuity.densities import Densities, fit_densities
 from foveate.acuity.record import setup_of
 from foveate.acuity.sturm import Reference, score_reference
-from foveate.acuity.timed import score_timed
+from foveate.acuity.trials.timed import score_timed
 from foveate.core.errors import InputError
 from foveate.formats import densities as files
 from foveate.workflows.acuity_files import load_recording

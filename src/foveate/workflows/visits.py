@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from foveate.acuity.posterior import LOGMAR_GRID
+from foveate.acuity.inference.posterior import LOGMAR_GRID
 from foveate.acuity.presets import PRESETS
 from foveate.acuity.record import Eye
 from foveate.clinic.criteria import clinic_criteria

@@ -7,7 +7,7 @@ make a seeing child look blind, so the exam waits until the answers are right.
 import random
 from dataclasses import replace
 
-from foveate.acuity.observer import GROUND
+from foveate.acuity.protocols.observer import ObserverProtocol
 from foveate.core.findings import Finding
 from foveate.core.frames import Attractor, Frame
 from foveate.web.child_screen import ChildScreen
@@ -80,4 +80,6 @@ class Rehearsal:
         width_px, y_px = self.plan.display.width_px, self.plan.display.centre_px[1]
         x_px = _PLACE_SHARE[self._sides[-1]] * width_px
         toy = Attractor(x_px, y_px, _SIZE_SHARE * width_px, variant=self._n_shown)
-        self._screen.show(picture_of(Frame(0, attractor=toy, ground=GROUND), self.plan.display))
+        self._screen.show(
+            picture_of(Frame(0, attractor=toy, ground=ObserverProtocol.ground), self.plan.display)
+        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foveate.acuity.posterior import LOGMAR_GRID, Prior
+from foveate.acuity.inference.posterior import LOGMAR_GRID, Prior
 from foveate.acuity.record import Setup
 from foveate.core.arrays import Floats
 

@@ -5,19 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foveate.acuity.chance import stray_rates
-from foveate.acuity.posterior import (
-    LOGMAR_GRID,
-    Belief,
-    Evidence,
-    Posterior,
-    Side,
-    logistic,
-)
-from foveate.acuity.priors import prior_for
-from foveate.acuity.record import Setup
-from foveate.acuity.scoring import Scored
+from foveate.acuity.inference.chance import stray_rates
+from foveate.acuity.inference.posterior import LOGMAR_GRID, Belief, Evidence, Posterior, logistic
+from foveate.acuity.inference.priors import prior_for
+from foveate.acuity.record import Setup, Side
 from foveate.acuity.stimulus import finest_cpd
+from foveate.acuity.trials.scoring import Scored
 from foveate.core.arrays import Floats
 from foveate.core.units import logmar_from_cpd
 
@@ -97,7 +90,8 @@ def _look_evidence(scored: Scored, stray_hz: float) -> Evidence:
     def still_waiting(t_s: float) -> Floats:
         t_s = max(t_s, 0)
         waiting: Floats = (1 - _STRAGGLER_SHARE) / (1 + math.pow(t_s, _LATENCY_SHAPE) * usual)
-        return waiting + _STRAGGLER_SHARE / (1 + t_s**_STRAGGLER_SHAPE * straggler)
+        waiting += _STRAGGLER_SHARE / (1 + t_s**_STRAGGLER_SHAPE * straggler)
+        return waiting
 
     # Stray looks happen whether or not the grating is seen, so only the ratio is needed.
     if scored.arrival_s is None:

@@ -7,19 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from foveate.acuity import sturm
-from foveate.acuity.dwell import Point, track_of
-from foveate.acuity.planned import AttractorKind
-from foveate.acuity.record import Plan, Setup
+from foveate.acuity.protocols.planned import AttractorKind
+from foveate.acuity.protocols.stage import Stage
+from foveate.acuity.record import Plan, Point, Setup
 from foveate.acuity.result import Trial
-from foveate.acuity.scoring import unscored_trial
-from foveate.acuity.stage import Stage
 from foveate.acuity.stimulus import finest_cpd
+from foveate.acuity.trials.dwell import track_of
+from foveate.acuity.trials.scoring import unscored_trial
 from foveate.core.display import Display
 from foveate.core.errors import InputError
 from foveate.core.fields import Field, four_fields
 from foveate.core.frames import MID_GREY, Attractor, Frame, Patch
 
-GROUND = 0.0
 _PLAIN_SHARES = (0.98, 1.0, 1.02)  # of the grating's mean: the paper's greys differed by under 5%
 _LEVEL_TOLERANCE = 1.02
 _MAX_CALIBRATIONS, _MAX_OFFSET_DEG, _MIN_CALIBRATION_S = 3, 4.0, 0.5
@@ -50,7 +49,7 @@ def reference_trials(display: Display, seed: int | None = None) -> Iterator[tupl
     levels_cpd = np.repeat(drawable_levels_cpd(display), sturm.REFERENCE_TRIALS).tolist()
     for index, cpd in enumerate(levels_cpd):
         patches, plan = _trial(cpd, rng.choice(fields), display, rng)
-        yield Frame(index, patches, ground=GROUND), plan
+        yield Frame(index, patches, ground=SturmProtocol.ground), plan
 
 
 def _trial(
@@ -77,6 +76,7 @@ def _patch_on(field: Field) -> Patch:
 class SturmProtocol:
     """One-point calibration, then three 5 s trials of each level, from coarse to fine."""
 
+    ground = 0.0
     belief = None  # the paper's method has no running estimate
 
     def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from foveate.acuity import sturm
 from foveate.acuity.densities import Densities, beta_bins, bin_of
-from foveate.acuity.outcome import Scope, Verdict, shows_sight
-from foveate.acuity.posterior import Belief, Evidence, Posterior
-from foveate.acuity.priors import prior_for
+from foveate.acuity.inference.outcome import Scope, Verdict, shows_sight
+from foveate.acuity.inference.posterior import Belief, Evidence, Posterior
+from foveate.acuity.inference.priors import prior_for
 from foveate.acuity.record import Setup
 from foveate.acuity.result import Trial
 from foveate.core.units import logmar_from_cpd

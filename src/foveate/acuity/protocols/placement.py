@@ -1,22 +1,14 @@
-"""Which gratings fit on a screen, how large they are, and where they may go."""
+"""How large a lone grating is, and where it may go."""
 
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from foveate.acuity.dwell import Point
 from foveate.acuity.presets import Preset
-from foveate.acuity.stimulus import finest_cpd
-from foveate.core.arrays import Floats
+from foveate.acuity.record import Point
+from foveate.acuity.stimulus import MAX_HEIGHT_SHARE, MIN_CYCLES
 from foveate.core.display import Display
-from foveate.core.errors import InputError
-from foveate.core.units import cpd_from_logmar, logmar_from_cpd
+from foveate.core.units import cpd_from_logmar
 
-_COARSEST_LOGMAR = 2.3
-_STEP_LOGMAR = 0.025
-_MIN_CYCLES = 4
-MAX_HEIGHT_SHARE = 0.9  # of the screen
 _MAX_ECCENTRICITY_SHARE = 0.3  # of the screen's width
 _PATCH_SHARE = 0.7  # of the eccentricity, so that a patch stays clear of the present gaze
 _ZONE_SHARE = 0.48
@@ -37,24 +29,11 @@ class Shape:
     zone_px: Point
 
 
-def levels_logmar(display: Display) -> Floats:
-    """The levels that this display can draw, finest first."""
-    finest = logmar_from_cpd(finest_cpd(display))
-    widest_period_px = MAX_HEIGHT_SHARE * display.height_px / _MIN_CYCLES
-    coarsest = min(_COARSEST_LOGMAR, logmar_from_cpd(display.px_per_deg / widest_period_px))
-    if coarsest <= finest:
-        raise InputError(
-            "This screen's pixels are coarser than the coarsest grating. "
-            "Check the display's size and distance."
-        )
-    return np.linspace(finest, coarsest, round((coarsest - finest) / _STEP_LOGMAR) + 2)
-
-
 def shape_for(logmar: float, growth: float, preset: Preset, display: Display) -> Shape:
     """A patch is `growth` times the preset's size, and tall enough for a few whole stripes."""
     px_per_deg = display.px_per_deg
     tallest_px = MAX_HEIGHT_SHARE * display.height_px
-    stripes_px = _MIN_CYCLES * px_per_deg / cpd_from_logmar(logmar)
+    stripes_px = MIN_CYCLES * px_per_deg / cpd_from_logmar(logmar)
     wanted_px = max(preset.patch_deg * px_per_deg * growth, stripes_px / 3.2)
     eccentricity_px = min(
         max(preset.eccentricity_deg * px_per_deg, wanted_px / _PATCH_SHARE, stripes_px / 1.7),

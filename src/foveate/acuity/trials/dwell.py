@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from foveate.acuity.record import Point
 from foveate.core.arrays import Bools, Floats
 
-Point = tuple[float, float]
 _Value = TypeVar("_Value", float, Floats)
 
 _MAX_SAMPLE_S = 0.04  # one sample never stands for longer than this, however long the gap

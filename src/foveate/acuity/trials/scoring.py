@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from foveate.acuity.dwell import Track, Zone, first_dwells, track_of
-from foveate.acuity.posterior import SIDES, Side
-from foveate.acuity.record import DISTANCE_COLUMN, EYE_COLUMNS, Plan, Setup, Showing
+from foveate.acuity.record import DISTANCE_COLUMN, EYE_COLUMNS, SIDES, Plan, Setup, Showing, Side
 from foveate.acuity.result import Response, Trial
+from foveate.acuity.trials.dwell import Track, Zone, first_dwells, track_of
 from foveate.core.arrays import Bools, Floats
 from foveate.core.display import Display
 

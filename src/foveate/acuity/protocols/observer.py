@@ -3,16 +3,14 @@
 import random
 from dataclasses import replace
 
-from foveate.acuity.placement import MAX_HEIGHT_SHARE
-from foveate.acuity.planned import AttractorKind, PlannedProtocol
-from foveate.acuity.posterior import SIDES
-from foveate.acuity.record import Answer, Plan, Setup
-from foveate.acuity.scoring import score
-from foveate.acuity.stage import Stage
+from foveate.acuity.protocols.planned import AttractorKind, PlannedProtocol
+from foveate.acuity.protocols.stage import Stage
+from foveate.acuity.record import SIDES, Answer, Plan, Setup
+from foveate.acuity.stimulus import MAX_HEIGHT_SHARE
+from foveate.acuity.trials.scoring import score
 from foveate.core.frames import MID_GREY, Patch
 from foveate.core.units import cpd_from_logmar
 
-GROUND = 0.4  # dark enough that both patches show, and light enough that they do not flash
 _OFFSET_SHARE, _WIDTH_SHARE = 0.29, 0.36  # of the screen's width
 _BRIGHTNESS_JITTER = 0.012  # so that a panel's unevenness does not mark the grating
 _REWARD_S = 0.8
@@ -20,6 +18,8 @@ _ATTRACTOR_GROWTH = 1.5
 
 
 class ObserverProtocol(PlannedProtocol):
+    ground = 0.4  # dark enough that both patches show, and light enough that they do not flash
+
     def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:
         super().__init__(stage, setup, rng)
         self.call()

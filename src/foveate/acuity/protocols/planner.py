@@ -1,18 +1,18 @@
 """What to show next, how long to wait, and when to stop. Gaze and observer exams share it."""
 
-import math
 import random
 
 import numpy as np
 
-from foveate.acuity.chance import beats_luck, is_mirrored, stray_rates
-from foveate.acuity.evidence import add_trial, build_posterior, typical_latency_s
-from foveate.acuity.outcome import Scope, decide
-from foveate.acuity.placement import levels_logmar
-from foveate.acuity.posterior import SIDES, Side, information, seen_table, variance_removed
-from foveate.acuity.record import Role, Setup
+from foveate.acuity.inference.chance import beats_luck, is_mirrored, stray_rates
+from foveate.acuity.inference.evidence import add_trial, build_posterior, typical_latency_s
+from foveate.acuity.inference.outcome import decide
+from foveate.acuity.inference.posterior import information, seen_table, variance_removed
+from foveate.acuity.inference.scope import distance_shift_logmar, scope_of
+from foveate.acuity.record import SIDES, Role, Setup, Side
 from foveate.acuity.result import Trial
-from foveate.acuity.scoring import Scored
+from foveate.acuity.stimulus import levels_logmar
+from foveate.acuity.trials.scoring import Scored
 
 MAX_WAIT_S = 9.0
 _EASY_MARGIN_LOGMAR, _CLEAR_LOGMAR = 0.35, 0.2
@@ -30,21 +30,6 @@ _MAX_PEEKS = 12
 _BELOW_RANGE_S = 90.0
 
 _OBSERVER_TRIALS, _OBSERVER_WIDTH_LOGMAR = 30, 0.3
-_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 10, 100
-
-
-def scope_of(history: list[Scored], setup: Setup, *, beats_luck: bool) -> Scope:
-    """The screen's range at the distance where the child sat. Luck is never sight."""
-    levels = levels_logmar(setup.display) + _distance_shift_logmar(history, setup)
-    factor = _OBSERVER_BAYES_FACTOR if setup.observer else _GAZE_BAYES_FACTOR
-    return Scope(float(levels[0]), float(levels[-1]), factor if beats_luck else math.inf)
-
-
-def _distance_shift_logmar(history: list[Scored], setup: Setup) -> float:
-    recent_mm = sorted(s.trial.distance_mm for s in history[-5:] if s.trial.distance_mm)
-    if not recent_mm:
-        return 0.0
-    return math.log10(setup.display.distance_mm / recent_mm[len(recent_mm) // 2])
 
 
 class Planner:
@@ -95,7 +80,7 @@ class Planner:
 
     def next_level(self) -> tuple[float, Role]:
         """The level to draw, as logMAR at the display's nominal distance."""
-        role, shift_logmar = self._next_role(), _distance_shift_logmar(self.history, self._setup)
+        role, shift_logmar = self._next_role(), distance_shift_logmar(self.history, self._setup)
         if role == "easy":
             easy_logmar = self.belief.quantile(0.75) + _EASY_MARGIN_LOGMAR
             wanted = easy_logmar if self.history else self._setup.preset.first_logmar

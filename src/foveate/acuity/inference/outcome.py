@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foveate.acuity.posterior import Belief
+from foveate.acuity.inference.posterior import Belief
 from foveate.acuity.result import Outcome, Trial
 
 MAX_WIDTH_LOGMAR = 0.9  # an interval of three octaves measures nothing

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from foveate.acuity.dwell import Point
-from foveate.acuity.record import EYE_COLUMNS, Eye
+from foveate.acuity.record import EYE_COLUMNS, Eye, Point
 from foveate.core.arrays import Floats
 from foveate.core.display import Display
 from foveate.core.samples import mean_of_eyes

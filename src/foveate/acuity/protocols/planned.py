@@ -3,12 +3,11 @@
 import random
 from typing import Literal
 
-from foveate.acuity.dwell import Point
-from foveate.acuity.planner import Planner
-from foveate.acuity.posterior import Belief
-from foveate.acuity.record import Setup
+from foveate.acuity.inference.posterior import Belief
+from foveate.acuity.protocols.planner import Planner
+from foveate.acuity.protocols.stage import Stage
+from foveate.acuity.record import Point, Setup
 from foveate.acuity.result import Trial
-from foveate.acuity.stage import Stage
 from foveate.core.frames import Attractor
 
 AttractorKind = Literal["calibration", "attention", "reward"]

@@ -16,7 +16,7 @@ from foveate.acuity.record import (
     trials_of,
 )
 from foveate.acuity.result import Response, Trial
-from foveate.acuity.scoring import is_peeking, measured_distance_mm, seen_cpd
+from foveate.acuity.trials.scoring import is_peeking, measured_distance_mm, seen_cpd
 from foveate.core.display import Display
 from foveate.core.fields import Field
 from foveate.core.recording import Recording

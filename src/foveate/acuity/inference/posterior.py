@@ -8,14 +8,11 @@ had the grating been seen and had it not. Those likelihoods may depend on the ch
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
+from foveate.acuity.record import SIDES, Side
 from foveate.core.arrays import Floats
-
-Side = Literal["left", "right"]
-SIDES: tuple[Side, Side] = ("left", "right")
 
 # It runs past the coarsest grating, so that "sees none" is one of the hypotheses.
 LOGMAR_GRID: Floats = np.linspace(-0.5, 2.7, 161)

@@ -8,15 +8,14 @@ import random
 
 import numpy as np
 
-from foveate.acuity.dwell import Point, Zone, first_dwell, track_of
-from foveate.acuity.placement import places_for, shape_for
-from foveate.acuity.planned import AttractorKind, PlannedProtocol
-from foveate.acuity.planner import Planner
-from foveate.acuity.posterior import Side
-from foveate.acuity.record import Plan, Setup
-from foveate.acuity.scoring import score, target_zone
-from foveate.acuity.stage import Stage
-from foveate.core.frames import Patch
+from foveate.acuity.protocols.placement import places_for, shape_for
+from foveate.acuity.protocols.planned import AttractorKind, PlannedProtocol
+from foveate.acuity.protocols.planner import Planner
+from foveate.acuity.protocols.stage import Stage
+from foveate.acuity.record import Plan, Point, Setup, Side
+from foveate.acuity.trials.dwell import Zone, first_dwell, track_of
+from foveate.acuity.trials.scoring import score, target_zone
+from foveate.core.frames import MID_GREY, Patch
 from foveate.core.units import cpd_from_logmar
 
 _CALIBRATION_S, _CALIBRATION_RADIUS_DEG, _CALIBRATION_PATIENCE_S = 0.3, 4.5, 12.0
@@ -31,6 +30,8 @@ _MIN_DRIFT_GAIN = 0.27
 
 
 class AdaptiveProtocol(PlannedProtocol):
+    ground = MID_GREY
+
     def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:
         super().__init__(stage, setup, rng)
         self._offset_px: Point = (0.0, 0.0)

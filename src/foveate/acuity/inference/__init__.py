@@ -1,0 +1,1 @@
+"""From scored trials to a threshold and an outcome."""

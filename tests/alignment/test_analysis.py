@@ -99,6 +99,27 @@ def test_an_eye_with_no_signal_never_passes():
     assert [eye.fixation for eye in result.eyes.values()] == ["central", "no_signal"]
 
 
+def dimmed(seed, brightness):
+    eyes = subject(seed=seed).eyes
+    return {name: replace(eye, brightness=brightness) for name, eye in eyes.items()}
+
+
+def test_two_dim_eyes_that_miss_different_glances_are_not_a_squint():
+    scans = [
+        analysed("restless", 8, seed=seed, eyes=dimmed(seed, 0.45), glance_s=0.6)
+        for seed in range(8)
+    ]
+    outcomes = [result.outcome for result in scans]
+    assert "refer" not in outcomes
+    assert outcomes.count("pass") >= 6
+
+
+def test_a_dim_squinting_eye_borrows_no_pass_from_its_bright_fellow():
+    for seed in range(20):
+        eyes = {"right": dimmed(seed, 1.3)["right"], "left": dimmed(seed, 0.3)["left"]}
+        assert analysed(seconds=1.3, seed=seed, eyes=eyes, squint_deg=(0, 1.5)).outcome != "pass"
+
+
 def test_eyes_that_straddle_the_target_do_not_pass():
     result = analysed(seconds=3, noise=0.1, gaze_deg=(-0.6, 0), squint_deg=(1.2, 0), jitter_deg=0)
     assert result.outcome != "pass"

@@ -8,10 +8,11 @@ import numpy as np
 
 from foveate.alignment.angle import knows_direction
 from foveate.alignment.detector import centre_share
-from foveate.alignment.epochs import CENTRAL_DEG, SPECTRUM_MULTIPLES, Epochs, Track
+from foveate.alignment.epochs import SPECTRUM_MULTIPLES, Epochs, Track
 from foveate.alignment.faults import FAULT_CODES
 from foveate.alignment.gramatikov import Classifier
 from foveate.alignment.result import AlignmentResult, EyeResult, Fixation, Point
+from foveate.alignment.tracking import CENTRAL_DEG
 from foveate.alignment.verdict import MIN_LOOK_S, ONE_EYE_SILENT, Outcome, Tally, count, decide
 from foveate.core.arrays import Bools, Floats
 from foveate.core.findings import Finding
@@ -42,7 +43,7 @@ def conclude(
     epochs: Epochs, instrument: Instrument, *, duration_s: float, simulated: bool
 ) -> AlignmentResult:
     eyes = {eye: summarise_eye(epochs, eye, instrument) for eye in EYES}
-    tally, deviation = count(epochs), _deviation(epochs.eyes)
+    tally, deviation = count(epochs), _deviation(epochs)
     noticed = _distinct(epochs.findings)
     faulty = any(finding.code in FAULT_CODES for finding in noticed)
     outcome, reasons = ("retest", ()) if faulty else _verdict(tally, eyes, deviation, instrument)
@@ -110,7 +111,7 @@ def summarise_eye(epochs: Epochs, eye: str, instrument: Instrument) -> EyeResult
 
 def focus_share(epochs: Epochs, eye: str) -> tuple[float, float]:
     """The centre's share and its error. A child who looks elsewhere focuses elsewhere too."""
-    track, looking = epochs.eyes[eye], _looking(epochs.eyes)
+    track, looking = epochs.eyes[eye], epochs.looking
     enough = track.signal_s[looking].sum() >= MIN_LOOK_S / 2
     return centre_share(track.focus_sums[looking if enough else track.has_signal])
 
@@ -142,10 +143,6 @@ def _most(central: Bools, weight: Floats) -> Fixation:
     return "central" if weight[central].sum() > weight.sum() / 2 else "off"
 
 
-def _looking(tracks: Mapping[str, Track]) -> Bools:
-    return tracks["right"].central | tracks["left"].central
-
-
 def _with_gaze(summary: EyeResult, track: Track) -> EyeResult:
     """An angle is given only for an eye that was mostly within range."""
     in_range = np.isfinite(track.eccentricity_deg)
@@ -171,11 +168,11 @@ def _with_cornea(summary: EyeResult, track: Track) -> EyeResult:
     return replace(summary, cornea_nm=float(abs(mean)), cornea_fast_axis_deg=axis_deg)
 
 
-def _deviation(tracks: Mapping[str, Track]) -> Point | None:
+def _deviation(epochs: Epochs) -> Point | None:
     """Known if both eyes were within range for most of the time that the child looked."""
-    differences = tracks["left"].offset_deg - tracks["right"].offset_deg
-    looking = _looking(tracks)
-    chosen = looking if looking.any() else tracks["right"].has_signal | tracks["left"].has_signal
+    right, left = epochs.eyes["right"], epochs.eyes["left"]
+    differences = left.offset_deg - right.offset_deg
+    chosen = (right.has_signal | left.has_signal) & (epochs.looking | ~epochs.looking.any())
     known = chosen & np.isfinite(differences[:, 0])
     return _typical_point(differences[known]) if known.sum() > chosen.sum() / 2 else None
 

@@ -11,10 +11,10 @@ from foveate.core.arrays import Bools, Floats
 from foveate.core.findings import Finding
 
 EPOCH_S = 0.13
-CENTRAL_DEG = 0.75  # Irsch 2014
 RANGE_DEG = 2.1  # beyond this the fibres fade, and an angle would be a guess
 SPECTRUM_MULTIPLES = np.arange(1, 22) / 2
 _FAR_DEG, _FAR_CHANCE = 2.7, 0.25
+_LOOKING_CHANCE = 0.6
 _CENTRAL_CHANCE, _OFF_CHANCE = 0.5, 0.1
 
 
@@ -23,7 +23,8 @@ class Track:
     """One eye, with a row for each epoch. What is not known is NaN."""
 
     signal_s: Floats  # how long an open eye was in the beam
-    p_central: Floats
+    log_odds: Floats  # of central fixation, from this epoch alone; 0 with no signal
+    p_central: Floats  # with the help of its neighbours
     offset_deg: Floats  # (epoch, 2)
     offset_sd_deg: Floats  # on each axis
     eccentricity_deg: Floats  # known even where the direction is not
@@ -56,16 +57,32 @@ class Epochs:
 
     start_s: Floats
     length_s: Floats
+    p_both: Floats  # that both eyes were on the target
+    p_one: Floats  # that only one was
     eyes: Mapping[str, Track]
     spectrum_sums: Mapping[str, Floats]  # power at SPECTRUM_MULTIPLES, times seconds of signal
     powers: Mapping[str, Floats]  # the paper's five, for each second with an eye
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def looking(self) -> Bools:
+        """Whether at least one eye was on the target."""
+        return self.p_both + self.p_one > _LOOKING_CHANCE
+
 
 def blank_track(n_epochs: int) -> Track:
     unknown = np.full(n_epochs, math.nan)
-    offset, sums = np.full((n_epochs, 2), math.nan), np.zeros((n_epochs, 3))
-    return Track(np.zeros(n_epochs), unknown, offset, unknown, unknown, unknown, unknown, sums)
+    return Track(
+        signal_s=np.zeros(n_epochs),
+        log_odds=np.zeros(n_epochs),
+        p_central=unknown,
+        offset_deg=np.full((n_epochs, 2), math.nan),
+        offset_sd_deg=unknown,
+        eccentricity_deg=unknown,
+        cornea_nm=unknown,
+        cornea_fast_axis_deg=unknown,
+        focus_sums=np.zeros((n_epochs, 3)),
+    )
 
 
 def describe_gaze(posterior: Floats, has_signal: Bools, *, directed: bool) -> dict[str, Floats]:
@@ -79,7 +96,7 @@ def describe_gaze(posterior: Floats, has_signal: Bools, *, directed: bool) -> di
     in_range = has_signal & (near_chance > 1 - _FAR_CHANCE) & (eccentricity <= RANGE_DEG)
     placed = in_range & directed
     return {
-        "p_central": np.where(has_signal, posterior @ (grid.radius_deg <= CENTRAL_DEG), math.nan),
+        "p_central": np.where(has_signal, posterior @ grid.central, math.nan),
         "offset_deg": np.where(placed[:, None], offset, math.nan),
         "offset_sd_deg": np.where(placed, spread, math.nan),
         "eccentricity_deg": np.where(in_range, eccentricity, math.nan),
@@ -99,6 +116,8 @@ def join(stretches: Sequence[Epochs]) -> Epochs:
     return Epochs(
         joined(stretches, "start_s"),
         joined(stretches, "length_s"),
+        joined(stretches, "p_both"),
+        joined(stretches, "p_one"),
         eyes,
         {eye: np.sum([part.spectrum_sums[eye] for part in stretches], axis=0) for eye in eyes},
         {eye: np.concatenate([part.powers[eye] for part in stretches]) for eye in eyes},

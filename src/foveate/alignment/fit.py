@@ -24,7 +24,7 @@ from foveate.alignment.model import (
     stronger,
     typical,
 )
-from foveate.alignment.tracking import smooth
+from foveate.alignment.tracking import central_log_odds, smooth
 from foveate.core.arrays import Complexes, Floats
 from foveate.optics.eye import Eye
 from foveate.optics.instrument import ENCODER, Instrument
@@ -45,6 +45,7 @@ _MISFIT_SHARE, _MISFIT_ERRORS = 0.3, 6.0
 @dataclass(frozen=True, eq=False)
 class Fit:
     posterior: Floats  # (epoch, point of the gaze grid)
+    log_odds: Floats  # of central fixation, from each epoch alone
     eye: Eye
 
 
@@ -58,6 +59,8 @@ class _Evidence:
 @dataclass(frozen=True, eq=False)
 class _Round:
     posterior: Floats
+    log_likelihood: Floats
+    chances: Floats  # of each turn and strength
     better_traits: Floats
     misfit: bool
 
@@ -74,7 +77,8 @@ def fit_eye(lines: Complexes, weight: Floats, instrument: Instrument, eye: str) 
         latest = _round(evidence, traits, predict(instrument, eye, traits), usual)
         traits = latest.better_traits
         if count >= _ROUNDS and not latest.misfit:
-            return Fit(latest.posterior, eye_with(traits, eye))
+            log_odds = central_log_odds(latest.log_likelihood, latest.chances)
+            return Fit(latest.posterior, log_odds, eye_with(traits, eye))
     return None
 
 
@@ -113,9 +117,11 @@ def _round(evidence: _Evidence, traits: Floats, prediction: Prediction, usual: T
     predicted = stronger(as_reals(prediction.sidebands), _STRENGTH_STEPS)
     chi_square = _chi_square(seen, predicted, precision)
     trust = _OUTLIER / np.maximum(chi_square.min(axis=(1, 2)), np.float32(_OUTLIER))
-    posteriors, scores = smooth(-0.5 * trust[:, None, None] * chi_square)
+    log_likelihood = -0.5 * trust[:, None, None] * chi_square
+    posteriors, scores = smooth(log_likelihood)
     scores -= np.tile((traits[STRENGTH] + _STRENGTH_STEPS) ** 2 / 2, seen.shape[1])
     chances = np.exp(scores - scores.max())
+    chances /= chances.sum()
     best = int(scores.argmax())
     turn, step = divmod(best, len(_STRENGTH_STEPS))
 
@@ -126,7 +132,9 @@ def _round(evidence: _Evidence, traits: Floats, prediction: Prediction, usual: T
     lead = complex(np.vdot(posterior @ prediction.carrier, evidence.phasors))
     moved = traits + _STRENGTH_STEPS[step] * np.eye(N_TRAITS)[STRENGTH]
     return _Round(
-        np.tensordot(posteriors, chances / chances.sum(), (1, 0)),
+        np.tensordot(posteriors, chances, (1, 0)),
+        log_likelihood,
+        chances,
         _gauss_newton(moved, usual, residual, weight, lead),
         _is_misfit(float(np.vdot(posterior, chi_square[:, best])), evidence),
     )

@@ -17,6 +17,7 @@ from foveate.optics.instrument import Instrument
 _POOLED = 7  # neighbouring cycles for the mean, and epochs for the lines
 _PRESENT_TO_NOISE = 4.0  # standard errors of the pooled mean
 _CENTRAL_TO_NOISE = 10.0  # in power, over the pooled epochs
+_SURE = 0.99
 _CENTRAL_RATIO = 2.0  # the power at twice the scan rate, over that at once and three times
 _MIN_MODULATION = 0.08  # of the mean light: far from the fovea, only a trace is left
 
@@ -35,7 +36,7 @@ def read_simple_light(cycles: Cycles, instrument: Instrument, eye: str, sound: B
 
 
 def chance_central(lines: Complexes, weight: Floats) -> Floats:
-    """1 where twice the scan rate rules, 0 where once does, and a half where noise hides both."""
+    """High where twice the scan rate rules, low where once does, and even in mere noise."""
     total = _pooled(weight) + 1e-30
     mean, once, twice, thrice = (
         abs(_pooled(weight * lines[:, line(multiple)])) ** 2 / total for multiple in range(4)
@@ -43,7 +44,7 @@ def chance_central(lines: Complexes, weight: Floats) -> Floats:
     least = _MIN_MODULATION**2 * mean
     central = twice > np.maximum(_CENTRAL_RATIO * (once + thrice), least.clip(_CENTRAL_TO_NOISE))
     off = (once > np.maximum(twice, _CENTRAL_TO_NOISE)) | (np.sqrt(twice) + 1.5 < np.sqrt(least))
-    return np.where(weight > 0, np.select([central, off], [1.0, 0.0], 0.5), math.nan)
+    return np.where(weight > 0, np.select([central, off], [_SURE, 1 - _SURE], 0.5), math.nan)
 
 
 def _pooled(values: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ from foveate.alignment.epochs import (
 from foveate.alignment.faults import check_channel, mismatch, shared_detector
 from foveate.alignment.fit import fit_eye
 from foveate.alignment.simple import chance_central, read_simple_light
+from foveate.alignment.together import chances_together
 from foveate.core.arrays import Floats, Ints
 from foveate.core.findings import Finding
 from foveate.optics.instrument import EYES, Instrument
@@ -56,13 +57,16 @@ def measure(samples: Floats, instrument: Instrument, start_s: float = 0.0) -> Ep
             continue
         eyes[eye] = track
         spectra[eye] = _spectrum_sum(light, lengths_s)
-    return Epochs(blank.start_s, blank.length_s, eyes, spectra, powers, tuple(findings))
+    together = chances_together(eyes["right"].log_odds, eyes["left"].log_odds)
+    return Epochs(blank.start_s, blank.length_s, *together, eyes, spectra, powers, tuple(findings))
 
 
 def _blank(edges_s: Floats) -> Epochs:
     return Epochs(
         edges_s[:-1],
         np.diff(edges_s),
+        p_both=np.zeros(len(edges_s) - 1),
+        p_one=np.zeros(len(edges_s) - 1),
         eyes=dict.fromkeys(EYES, blank_track(len(edges_s) - 1)),
         spectrum_sums=dict.fromkeys(EYES, np.zeros_like(SPECTRUM_MULTIPLES)),
         powers=dict.fromkeys(EYES, gramatikov.NO_POWERS),
@@ -100,7 +104,10 @@ def _track(
         focus_sums=np.add.reduceat(light.present[:, None] * light.focus_sums, firsts),
     )
     if instrument.is_simple:
-        return replace(track, p_central=chance_central(lines, weight))
+        chance = chance_central(lines, weight)
+        return replace(
+            track, p_central=chance, log_odds=np.nan_to_num(np.log(chance / (1 - chance)))
+        )
     fit = fit_eye(lines, weight, instrument, eye)
     if fit is None:
         return None
@@ -110,6 +117,7 @@ def _track(
     return replace(
         track,
         **describe_gaze(fit.posterior, track.has_signal, directed=directed),
+        log_odds=fit.log_odds * track.has_signal,
         cornea_nm=known * fit.eye.cornea_nm,
         cornea_fast_axis_deg=known * fit.eye.cornea_fast_axis_deg,
     )

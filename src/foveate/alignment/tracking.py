@@ -10,8 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from foveate.core.arrays import Floats, Ints
+from foveate.core.arrays import Bools, Floats, Ints
 
+CENTRAL_DEG = 0.75  # Irsch 2014
 _MAX_RADIUS_DEG = 12.0
 _DRIFT_DEG = 0.12  # in one epoch
 _MAX_DRIFT_DEG = 0.33
@@ -41,6 +42,10 @@ class Grid:
     drift_in: _Sparse  # for each point, where an eye can drift from
     drift_out: _Sparse
 
+    @property
+    def central(self) -> Bools:
+        return self.radius_deg <= CENTRAL_DEG
+
 
 @cache
 def gaze_grid() -> Grid:
@@ -53,6 +58,16 @@ def gaze_grid() -> Grid:
     drift = areas * np.exp(-0.5 * squared / _DRIFT_DEG**2) * (squared < _MAX_DRIFT_DEG**2)
     drift *= (1 - _JUMP_CHANCE) / drift.sum(axis=1, keepdims=True)
     return Grid(points, radius, prior.astype(np.float32), _sparse(drift), _sparse(drift.T))
+
+
+def central_log_odds(log_likelihood: Floats, chances: Floats) -> Floats:
+    """Each epoch's own evidence for central fixation, with no help from its neighbours."""
+    grid = gaze_grid()
+    relative = log_likelihood - log_likelihood.max(axis=(1, 2), keepdims=True)
+    likelihood = np.exp(np.maximum(relative, _LEAST_LOG_LIKELIHOOD))
+    priors = grid.prior[:, None] * np.column_stack([grid.central, ~grid.central])
+    central, off = (chances @ (likelihood @ (priors / priors.sum(axis=0)))).T
+    return np.asarray(np.log(central / off))
 
 
 def smooth(log_likelihood: Floats) -> tuple[Floats, Floats]:

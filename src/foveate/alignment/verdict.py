@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from foveate.alignment.epochs import Epochs
+from foveate.alignment.epochs import Epochs, Track
+from foveate.core.arrays import Bools
 from foveate.core.findings import Finding
 
 Outcome = Literal["pass", "refer", "retest"]
@@ -16,6 +17,8 @@ PASS_SCORE = 0.6  # Loudon 2011
 MIN_LOOK_S = 1.0  # of both eyes on the target for a pass
 MIN_SQUINT_S = 0.7  # of one eye on it and the other surely off, for a referral
 _SURE_LOOK_S, _SURE_MARGIN = 1.5, 0.3
+_SURE_CHANCE = 0.9  # that the other eye was on the target too, or that it was not
+_MIN_OWN_LOG_ODDS = 8.0  # each eye must show for itself that it looked: 3,000 to 1
 _MAX_SILENT_SHARE = 0.4
 ONE_EYE_SILENT = Finding(
     "one_eye_no_signal",
@@ -46,19 +49,24 @@ class Tally:
 def count(epochs: Epochs) -> Tally:
     """Time with both eyes away is inattention, and counts for nothing."""
     right, left = epochs.eyes["right"], epochs.eyes["left"]
-    both = right.central & left.central
-    one = right.central ^ left.central
-    # A glance begins and ends within an epoch, which the two eyes may then be given differently.
-    at_edge = np.convolve(np.pad(both, 1), np.ones(3))[2:-2] > 0
-    off = one & (right.surely_off | left.surely_off) & ~at_edge
-    silent = one & ~(right.has_signal & left.has_signal)
     shared_s = np.minimum(right.signal_s, left.signal_s)
+    looking, p_looking = epochs.looking, epochs.p_both + epochs.p_one
+    both = looking & (epochs.p_both > _SURE_CHANCE * p_looking)
+    both &= ~(_placed_off(right) | _placed_off(left))
+    both &= min(right.log_odds[both].sum(), left.log_odds[both].sum()) >= _MIN_OWN_LOG_ODDS
+    off = looking & (epochs.p_one > _SURE_CHANCE * p_looking)
+    alone_s = right.signal_s * right.central + left.signal_s * left.central
     return Tally(
         both_s=float(shared_s[both].sum()),
         other_off_s=float(shared_s[off].sum()),
-        other_unsure_s=float(shared_s[one & ~off].sum()),
-        other_silent_s=float((right.signal_s + left.signal_s)[silent].sum()),
+        other_unsure_s=float(shared_s[looking & ~both & ~off].sum()),
+        other_silent_s=float(alone_s[shared_s == 0].sum()),
     )
+
+
+def _placed_off(track: Track) -> Bools:
+    """An eye that was found just off the target is never taken for central by its fellow."""
+    return track.surely_off & np.isfinite(track.eccentricity_deg)
 
 
 def pool(tallies: Iterable[Tally]) -> Tally:

@@ -1,7 +1,8 @@
 """The page of one alignment result."""
 
-from foveate.alignment.epochs import CENTRAL_DEG, RANGE_DEG
+from foveate.alignment.epochs import RANGE_DEG
 from foveate.alignment.result import AlignmentResult
+from foveate.alignment.tracking import CENTRAL_DEG
 from foveate.alignment.verdict import PASS_SCORE
 from foveate.report import alignment_figures as figures
 from foveate.report.page import figure_html, render_page

@@ -37,7 +37,7 @@ def cases(scratch: Path) -> Iterator[Case | Figure]:
     yield Case(
         "The same, with its report", "command", analyze(usual, *page), analyze(tenfold, *page)
     )
-    yield Case("Exam: 3 s of a child who never looks", "Python", _exam(3), _exam(30))
+    yield Case("The longest exam: 30 s of a child who never looks", "Python", _exam(30))
     calibrate = partial(
         command, "alignment", "calibrate", "--instrument", described, "--out", scratch / "c.json"
     )

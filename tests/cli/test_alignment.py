@@ -122,6 +122,9 @@ def test_a_live_scan_needs_no_instrument_file(cli, tmp_path, seconds):
     options = ("--json", "--report", tmp_path / "live.html")
     (result,) = cli("alignment", "analyze", tmp_path / "live.fov", *options).json
     assert result == {"file": str(tmp_path / "live.fov"), **exam.result().to_dict()}
+    (tmp_path / "other.toml").write_text("scan_hz = 40")
+    other = ("--instrument", tmp_path / "other.toml")
+    assert cli("alignment", "analyze", tmp_path / "live.fov", *other).code == 2
 
 
 def test_design_scores_the_chosen_plate_beside_the_best(cli, tmp_path):

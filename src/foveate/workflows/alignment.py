@@ -34,7 +34,7 @@ def analyze_file(
 ) -> AlignmentResult:
     """Analyse a WAV or CSV scan, or the .fov of a live one, which knows its own instrument."""
     if Path(path).suffix.lower() == ".fov":
-        return _analyze_fov(path, classifier)
+        return _analyze_fov(path, instrument, classifier)
     if instrument is None:
         raise InputError.at(path, "a scan needs its instrument's description. Add --instrument.")
     check_supported(instrument)
@@ -81,12 +81,17 @@ def write_epochs(path: str | PathLike[str], result: AlignmentResult) -> None:
     write_csv(path, ["eye", "fixation", *columns, "simulated"], rows)
 
 
-def _analyze_fov(path: str | PathLike[str], classifier: Classifier | None) -> AlignmentResult:
+def _analyze_fov(
+    path: str | PathLike[str], given: Instrument | None, classifier: Classifier | None
+) -> AlignmentResult:
     recording = fov.load(path)
     try:
-        instrument_of(recording)
+        own = instrument_of(recording)
     except InputError as error:
         raise InputError.at(path, str(error)) from error
+    if given not in (None, own):
+        cause = "it was recorded with another instrument. Leave out --instrument: it has its own."
+        raise InputError.at(path, cause)
     return analyze(recording, classifier)
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from foveate.acuity.inference.posterior import LOGMAR_GRID
 from foveate.acuity.presets import PRESETS
-from foveate.acuity.record import Eye
 from foveate.clinic.criteria import clinic_criteria
 from foveate.clinic.records import EYES, Analysis, Exam, choice, new_analysis
 from foveate.clinic.store import Store
@@ -14,7 +13,7 @@ from foveate.clinic.study_mode import StudyPlan
 from foveate.core.errors import InputError
 from foveate.core.plain import plain
 from foveate.core.recording import Recording
-from foveate.formats.fov import load, save
+from foveate.formats.fov import is_recording, load, save
 from foveate.workflows.recordings import analyze
 
 if TYPE_CHECKING:
@@ -60,23 +59,20 @@ def recover_exams(store: Store) -> list[Exam]:
 def recording_in(inputs: "GazeInputs", instrument: Path | None, eye: str | None) -> Recording:
     """A .fov file's recording, or one made of a scan, or of a tracker's file and its trials."""
     # Imported late: the readers are slow to load, and most visits need none of them.
-    if inputs.path.suffix.lower() == ".fov":
+    if is_recording(inputs.path):
         return load(inputs.path)
     if instrument:
         from foveate.formats.scan_instrument import read_instrument
         from foveate.workflows.alignment import recording_of
 
         return recording_of(inputs.path, read_instrument(instrument))
-    from foveate.acuity.imported import recording_from
-    from foveate.workflows.gaze import load_experiment
+    from foveate.workflows.acuity_files import load_recording
 
     if eye is None:
         raise InputError.at(
             inputs.path, "give --eye and --trials for a tracker's file, or --instrument for a scan."
         )
-    found = load_experiment(inputs, need_cpd=True)
-    tested = cast(Eye, choice("eye", eye, EYES))
-    return recording_from(found.gaze, found.display, found.trials, found.fields, eye=tested)
+    return load_recording(inputs, choice("eye", eye, EYES))
 
 
 def add_recording(

@@ -10,8 +10,12 @@ from foveate.acuity.record import gaze_of, trials_of
 from foveate.core.fields import FOUR_FIELD_NAMES
 from foveate.core.plain import plain
 from foveate.core.units import logmar_from_cpd
+from foveate.formats.scan import write_scan
+from foveate.formats.scan_manifest import Entry, write_manifest
 from foveate.formats.spreadsheet import write_csv
 from foveate.sim.children import child
+from foveate.sim.scanner import SimulatedScanner
+from foveate.sim.scanner_subjects import subject
 from foveate.workflows.acuity import sit
 
 DISPLAY = fv.Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=650)
@@ -45,10 +49,27 @@ def write_answers(path: Path, logmar: float, seed: int) -> None:
     write_csv(path, ("cpd", "target", "answer"), rows)
 
 
+def write_scans(folder: Path) -> None:
+    """Five subjects, each looking at the target and then 1.5° to its right."""
+    instrument, entries = fv.Instrument(), []
+    (folder / "instrument.toml").write_text("scan_hz = 30\nsample_hz = 3840\n", encoding="utf-8")
+    (folder / "scans").mkdir(exist_ok=True)
+    for seed in range(5):
+        scanner = SimulatedScanner(instrument, subject("aligned", seed), seed=seed)
+        for fixation, gaze_deg in (("central", (0, 0)), ("off", (1.5, 0))):
+            scanner.look_at(gaze_deg)
+            scanner.read(1000)  # the eyes are on their way
+            path = folder / "scans" / f"s{seed + 1}-{fixation}.wav"
+            write_scan(path, instrument, scanner.blocks(3), simulated=True)
+            entries.append(Entry(path, f"s{seed + 1}", fixation))
+    write_manifest(folder / "scans" / "manifest.csv", entries)
+
+
 def write_examples(folder: Path) -> None:
     recordings = folder / "recordings"
     recordings.mkdir(parents=True, exist_ok=True)
     write_display(folder)
+    write_scans(folder)
     write_experiment(folder / "gaze.csv", folder / "trials.csv", 0.6, seed=0)
     write_answers(folder / "answers.csv", 0.6, seed=0)
 

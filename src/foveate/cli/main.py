@@ -51,6 +51,18 @@ app.command()(export)
 app.command()(study)
 
 
+def _show_whole_summaries(group: typer.Typer) -> None:
+    """A list of commands would otherwise cut each one's summary short."""
+    for command in group.registered_commands:
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
+    for inner in group.registered_groups:
+        if inner.typer_instance:
+            _show_whole_summaries(inner.typer_instance)
+
+
+_show_whole_summaries(app)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows cannot otherwise hold a name

@@ -2,12 +2,14 @@
 
 import base64
 import io
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import Error
 
-from foveate.acuity.protocols.observer import GROUND
+from foveate.acuity.protocols.observer import ObserverProtocol
 from foveate.acuity.stimulus import render
 from foveate.core.display import Display
 from foveate.core.frames import Frame, Patch
@@ -28,7 +30,9 @@ def last_trial(client, visit_id):
     shown = {event.data["index"] for event in recording.events if event.kind == "shown"}
     frames = [e.data for e in recording.events if e.kind == "frame" and e.data["patches"]]
     assert frames[-1]["index"] in shown
-    frame = Frame(0, tuple(Patch(**patch) for patch in frames[-1]["patches"]), ground=GROUND)
+    frame = Frame(
+        0, tuple(Patch(**patch) for patch in frames[-1]["patches"]), ground=ObserverProtocol.ground
+    )
     return render(frame, Display(**recording.settings["display"]))
 
 
@@ -64,20 +68,28 @@ def test_a_grating_comes_with_no_flash(client, screen, operator):
 
     def keep(frame):
         film.append(pixels(base64.b64decode(frame["data"])))
-        camera.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
+        with suppress(Error):  # the browser may have closed
+            camera.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
 
     def is_grating(picture):
-        return np.ptp(picture) > 100 and not np.ptp(picture, axis=2).any()
+        return np.ptp(picture) > 100 and np.array_equal(picture[..., 0], picture[..., 2])
 
     camera.on("Page.screencastFrame", keep)
     camera.send("Page.startScreencast", {"format": "png"})
     client.start("mouse", preset="cvi")
-    look_at_the_toy(screen)
-    until(lambda: screen.wait_for_timeout(50) or (film and is_grating(film[-1])))
+
+    def filmed_grating():
+        """The camera drops frames when it is behind, so it may take several trials."""
+        if toy := operator.sitting()["attractor"]:
+            screen.mouse.move(toy["x_px"], toy["y_px"])
+        screen.wait_for_timeout(50)
+        return [picture for picture in film[-5:] if is_grating(picture)]
+
+    grating = until(filmed_grating)[0]
     camera.send("Page.stopScreencast")
     ground = film[0][0, 0, 0]
     assert all(np.median(picture[::8, ::8]) == ground for picture in film)
-    patch = film[-1][film[-1] != ground] / 255
+    patch = grating[grating != ground] / 255
     assert np.mean(patch**2.2) == pytest.approx((ground / 255) ** 2.2, rel=0.01)
 
 

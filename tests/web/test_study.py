@@ -59,3 +59,8 @@ def test_results_are_hidden_until_the_card_scores_are_in(client):
     assert "Agreement" in client.http.get("study/report.html?study=Pilot").text
     client.call("DELETE", "study")
     assert client.call("GET", "study")["running"] is None
+
+
+def test_a_study_that_could_test_no_one_is_refused(client):
+    study = {"name": "Pilot", "source": "keys", "protocol": "sturm"}
+    assert "adaptive" in client.refusal("POST", "study", study)

@@ -9,7 +9,9 @@ from foveate.clinic.store import Store
 from foveate.clinic.study import summary
 from foveate.clinic.study.analysis import StudyResult, analyze_study
 from foveate.clinic.study.from_store import stored_study
+from foveate.core.errors import InputError
 from foveate.core.plain import plain
+from foveate.live.registry import find_source
 from foveate.web.api.data import selected
 from foveate.web.api.files import report_response
 from foveate.web.context import Context
@@ -40,6 +42,8 @@ def names(context: Context) -> list[str]:
 
 @router.post("")
 def begin(study: NewStudy, context: Context) -> None:
+    if find_source("acuity", study.source).name == "keys" and study.protocol != "adaptive":
+        raise InputError("An observer's keys work only with the adaptive protocol. Choose that.")
     settings = {"source": study.source, "protocol": study.protocol, "preset": study.preset}
     eyes = ("both",) if study.binocular else ("right", "left")
     given = {name: value for name, value in settings.items() if value}

@@ -59,10 +59,12 @@ def test_the_papers_gratings_match_their_plain_fields():
         check_spectrum(inner, plan.patch.cpd, FINE, np.kaiser(len(inner), 5.5))
 
 
-def test_an_observers_two_patches_are_equally_bright():
+def test_an_observers_two_patches_are_equally_bright_and_do_not_flash():
     exam = fv.AcuityExam(FULL_HD, observer=True, seed=5)
+    before = light(replace(exam.frame, attractor=None), FULL_HD)
     exam.advance()
     screen = light(exam.frame, FULL_HD)
+    assert screen.mean() == pytest.approx(before.mean(), rel=0.01)
     left, right = (cut(screen, patch).mean() for patch in exam.frame.patches)
     assert left == pytest.approx(right, rel=0.02)
     assert left > 1.15 * screen[0, 0]

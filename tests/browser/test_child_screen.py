@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import Error
 
-from foveate.acuity.protocols.observer import ObserverProtocol
 from foveate.acuity.stimulus import render
 from foveate.core.display import Display
 from foveate.core.frames import Frame, Patch
@@ -31,7 +30,7 @@ def last_trial(client, visit_id):
     frames = [e.data for e in recording.events if e.kind == "frame" and e.data["patches"]]
     assert frames[-1]["index"] in shown
     frame = Frame(
-        0, tuple(Patch(**patch) for patch in frames[-1]["patches"]), ground=ObserverProtocol.ground
+        0, tuple(Patch(**patch) for patch in frames[-1]["patches"]), ground=frames[-1]["ground"]
     )
     return render(frame, Display(**recording.settings["display"]))
 

@@ -12,13 +12,16 @@ from foveate.core.frames import MID_GREY, Patch
 from foveate.core.units import cpd_from_logmar
 
 _OFFSET_SHARE, _WIDTH_SHARE = 0.29, 0.36  # of the screen's width
+_TRIAL_GROUND = 0.41  # dark enough that both patches show
+_LIT_SHARE = 0.58  # of the screen, allowing for the patches' soft edges
 _BRIGHTNESS_JITTER = 0.012  # so that a panel's unevenness does not mark the grating
 _REWARD_S = 0.8
 _ATTRACTOR_GROWTH = 1.5
 
 
 class ObserverProtocol(PlannedProtocol):
-    ground = 0.4  # dark enough that both patches show, and light enough that they do not flash
+    # Between trials the screen has a trial's mean brightness, so that the patches do not flash.
+    ground = _TRIAL_GROUND + _LIT_SHARE * (MID_GREY - _TRIAL_GROUND)
 
     def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:
         super().__init__(stage, setup, rng)
@@ -52,7 +55,8 @@ class ObserverProtocol(PlannedProtocol):
         luminance = MID_GREY * (1 + self._rng.uniform(-_BRIGHTNESS_JITTER, _BRIGHTNESS_JITTER))
         blank = replace(grating, x_px=x_px - offset_px, cpd=None, luminance=luminance)
         patches = (grating, blank) if side == "left" else (blank, grating)
-        self._stage.show("trial", patches=patches, plan=Plan(grating, side, role, (x_px, y_px)))
+        plan = Plan(grating, side, role, (x_px, y_px))
+        self._stage.show("trial", patches=patches, plan=plan, ground=_TRIAL_GROUND)
 
     def judge(self, answer: Answer) -> None:
         stage = self._stage

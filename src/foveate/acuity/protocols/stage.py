@@ -16,7 +16,8 @@ class Stage:
 
     def __init__(self, recording: Recording, ground: float) -> None:
         self.recording = recording
-        self.frame = Frame(-1, ground=ground)
+        self._ground = ground
+        self.frame = Frame(-1)
         self.phase: Phase = "calibration"
         self.plan: Plan | None = None
         self.now_s: float | None = None
@@ -56,10 +57,11 @@ class Stage:
         patches: tuple[Patch, ...] = (),
         attractor: Attractor | None = None,
         plan: Plan | None = None,
+        ground: float | None = None,
     ) -> None:
         if self.plan is not None:
             self._finished_trials.append(self.frame.index)
-        self.frame = Frame(self.frame.index + 1, patches, attractor, self.frame.ground)
+        self.frame = Frame(self.frame.index + 1, patches, attractor, ground or self._ground)
         self.phase, self.plan, self.onset_s = phase, plan, None
         self._running &= phase != "paused"
         self._first_row = self.recording.n_samples
@@ -70,6 +72,7 @@ class Stage:
             phase=phase,
             patches=patches,
             attractor=attractor,
+            ground=self.frame.ground,
             plan=plan,
         )
 

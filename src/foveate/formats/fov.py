@@ -47,7 +47,9 @@ class Journal:
     def sync(self) -> None:
         """Write what is new in one transaction. After a failure, the next call writes it all."""
         recording = self._recording
-        n_samples, events = recording.n_samples, recording.events[self._n_events :]
+        # Events first: another thread may be adding, and an event must never outrun its samples.
+        events = recording.events[self._n_events :]
+        n_samples = recording.n_samples
         try:
             with self._db:
                 for start in range(self._n_samples, n_samples, _BLOCK_ROWS):

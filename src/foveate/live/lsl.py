@@ -57,7 +57,7 @@ def _import_pylsl(peer: str) -> Any:
             _peer_in_force.append(peer)
     except (ImportError, RuntimeError, AttributeError) as error:
         raise SetupError(
-            f'Lab Streaming Layer needs a recent pylsl ({error}). Run: pip install "foveate[lsl]"'
+            f'Lab Streaming Layer needs a recent pylsl ({error}). Run: pip install ".[lsl]"'
         ) from error
     if peer and peer != _peer_in_force[0]:
         raise SetupError(f"Close foveate and start it again, to look for streams on {peer}.")

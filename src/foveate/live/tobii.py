@@ -30,7 +30,7 @@ class Tobii:
             self._titta = importlib.import_module(self._module)
         except ImportError as error:
             raise SetupError(
-                f'Tobii trackers need TittaPy ({error}). Run: pip install "foveate[tobii]"'
+                f'Tobii trackers need TittaPy ({error}). Run: pip install ".[tobii]"'
             ) from error
         try:
             tracker = self._titta.EyeTracker(self._address or self._find_only_tracker())

@@ -11,7 +11,7 @@ from foveate.core.findings import SIMULATED_NOTICE
 
 
 def alignment(
-    subjects: Annotated[int, Option(min=1, max=100_000, help="Unseen subjects.")] = 150,
+    subjects: Annotated[int, Option(min=1, max=100_000, help="Unseen subjects.")] = 120,
     draws: Annotated[
         int, Option(min=1, max=1000, help="Sets of five subjects to train the paper's methods on.")
     ] = 3,

@@ -1,6 +1,5 @@
 """`foveate alignment`: analysing scans and calibrating the paper's classifiers."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -30,12 +29,6 @@ if TYPE_CHECKING:
 _LONG_SCAN_SAMPLES = 500_000
 
 app = typer.Typer(help="Eye alignment by retinal birefringence scanning.", no_args_is_help=True)
-
-
-@app.callback()
-def _use_one_thread() -> None:
-    # The fit's matrices are small, and threads that wait for them triple the CPU time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @app.command()

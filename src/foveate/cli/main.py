@@ -1,6 +1,7 @@
 """Puts the commands together, and turns a user's error into exit code 2."""
 
 import io
+import os
 import sys
 
 import typer
@@ -64,6 +65,8 @@ _show_whole_summaries(app)
 
 
 def main() -> None:
+    # Our matrices are small, and threads that wait for them triple the CPU time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows cannot otherwise hold a name
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

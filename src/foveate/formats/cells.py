@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,6 +12,7 @@ from statistics import mode
 import polars as pl
 
 from foveate.core.errors import InputError
+from foveate.formats.names import key
 
 # A column's name, or several names of which one will do.
 Need = str | tuple[str, ...]
@@ -38,11 +38,6 @@ class Header:
     def lacks(self, needs: Sequence[Need]) -> list[str]:
         choices = [(need,) if isinstance(need, str) else need for need in needs]
         return [" or ".join(names) for names in choices if not set(names) & set(self.names)]
-
-
-def key(text: str) -> str:
-    """A name without its case, spaces and punctuation: `Top Left` is `top_left`."""
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
 
 
 def possible_headers(text: bytes) -> Iterator[Header]:

@@ -6,7 +6,8 @@ from os import PathLike
 from foveate.core.display import Display
 from foveate.core.errors import InputError
 from foveate.core.fields import Field
-from foveate.formats.table import key, read_table
+from foveate.formats.names import key
+from foveate.formats.table import read_table
 
 MAX_FIELDS = 256
 _EDGES = ("left_px", "top_px", "right_px", "bottom_px")

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from foveate.core.display import Display
 from foveate.core.errors import InputError
-from foveate.formats.cells import key
+from foveate.formats.names import key
 from foveate.formats.text import MIB, read_text
 
 Model = TypeVar("Model")

@@ -13,10 +13,9 @@ import polars as pl
 from foveate.core.arrays import Bools, Floats
 from foveate.core.errors import InputError
 from foveate.core.findings import Finding
-from foveate.formats.cells import Header, Need, is_cut, key, possible_headers, split_cells
+from foveate.formats.cells import Header, Need, is_cut, possible_headers, split_cells
+from foveate.formats.names import key
 from foveate.formats.text import MAX_BYTES, MIB, read_text
-
-__all__ = ["Table", "cut_line", "find_header", "key", "parse_table", "read_table"]
 
 MAX_TYPED_BYTES = 64 * MIB
 _NO_VALUE = r"(?i)^(\.|-|na|n/a|#n/a|null|none|-?nan(\(ind\))?|-?1[.,]#(inf|ind|qnan)0*)$"

@@ -1,11 +1,12 @@
 """A file's bytes and text, unpacked and within a size limit."""
 
 import gzip
-import json
 import math
 import zlib
 from os import PathLike
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from foveate.core.errors import InputError
 
@@ -15,7 +16,7 @@ MAX_LINES = 30_000_000  # four hours at 2000 Hz
 # Tracker exports pack about 30-fold. Past this, a file is refused without unpacking it all.
 MAX_PACKING_RATIO = 200
 _ANY_RATIO_BYTES = 32 * MIB
-_HEAD_BYTES = 16_384
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _GZIP_MARK = b"\x1f\x8b"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -43,7 +44,11 @@ def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
     """Text as UTF-8 with Unix line ends: the form that polars parses without a copy."""
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError.at(path, "this is a workbook or a zip archive. Save the table as CSV.")
-    text = _recoded(path, data)
+    # With no threshold, a table is not refused for looking unlike prose.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
+    if match is None:
+        raise InputError.at(path, "this is not a text file. Save it as UTF-8 text or CSV.")
+    text = match.output()
     if b"\r" in text:
         # Python's csv module doubles the carriage return when it writes carelessly on Windows.
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -52,33 +57,6 @@ def to_utf8(path: str | PathLike[str], data: bytes) -> bytes:
     if len(text) > MAX_LINES and text.count(b"\n") > MAX_LINES:
         raise InputError.at(path, f"a file can have at most {MAX_LINES:,} lines. Split it.")
     return text
-
-
-def _recoded(path: str | PathLike[str], data: bytes) -> bytes:
-    """Large exports are ASCII below their header, and decoding that would cost several copies."""
-    unicode = json.detect_encoding(data).removesuffix("-sig")
-    below = data.find(b"\n", _HEAD_BYTES) + 1
-    if unicode == "utf-8" and data.isascii():
-        return data
-    if unicode == "utf-8" and below and _is_ascii_from(data, below):
-        head = _decoded(path, data[:below], unicode)
-        return data if head == data[:below] else b"".join([head, memoryview(data)[below:]])
-    return _decoded(path, data, unicode)
-
-
-def _is_ascii_from(data: bytes, start: int) -> bool:
-    return all(data[at : at + MIB].isascii() for at in range(start, len(data), MIB))
-
-
-def _decoded(path: str | PathLike[str], data: bytes, unicode: str) -> bytes:
-    from charset_normalizer import from_bytes
-
-    # The library's test for prose takes short tables for Chinese, so it is off: Unicode wins.
-    matches = from_bytes(data, cp_isolation=[unicode, "cp1252"], threshold=math.inf)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None:
-        raise InputError.at(path, "this is not a text file. Save it as UTF-8 text or CSV.")
-    return str(match).removeprefix("\ufeff").encode()
 
 
 def _unpack(file: Path, max_bytes: int) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 from foveate.core.arrays import Floats
 from foveate.core.display import Display
 from foveate.core.errors import InputError, SetupError
-from foveate.formats.cells import key
+from foveate.formats.names import key
 from foveate.live.source import (
     DISTANCE,
     OPEN_TIMEOUT_S,

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from foveate.core.errors import InputError
 from foveate.formats.gaze.bids import run_of
-from foveate.formats.table import key, read_table
+from foveate.formats.names import key
+from foveate.formats.table import read_table
 from foveate.workflows.gaze import GazeInputs
 
 _PATH_COLUMNS = ("display", "trials", "fields", "mapping")

@@ -12,7 +12,7 @@ from foveate.core.arrays import Floats
 from foveate.core.display import Display
 from foveate.core.recording import Recording
 from foveate.core.samples import Gaze
-from foveate.formats.table import key
+from foveate.formats.names import key
 from foveate.gaze.timing import sampling_period_s
 
 _DECIMALS = 6

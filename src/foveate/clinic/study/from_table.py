@@ -10,7 +10,8 @@ from foveate.clinic.records import OUTCOMES
 from foveate.clinic.selection import counted, of_one_kind
 from foveate.clinic.study.observations import Score, Sitting, StudyData, grouped
 from foveate.core.units import cpd_from_logmar, logmar_from_cpd
-from foveate.formats.table import Table, key, read_table
+from foveate.formats.names import key
+from foveate.formats.table import Table, read_table
 
 Meaning = TypeVar("Meaning")
 

@@ -13,10 +13,11 @@ import numpy as np
 from foveate.core.arrays import Floats
 from foveate.core.errors import InputError
 from foveate.core.samples import mean_of_eyes
-from foveate.formats.cells import Header, key
+from foveate.formats.cells import Header
 from foveate.formats.gaze.columns import markers_in, read_samples, screen_size
 from foveate.formats.gaze.mapping import ColumnMapping, Eye, TimeUnit
 from foveate.formats.gaze.raw import Marker, Origin, Raw, Unit
+from foveate.formats.names import key
 from foveate.formats.table import Table, parse_table
 from foveate.formats.text import MIB, read_bytes, read_text
 

@@ -12,9 +12,10 @@ import polars as pl
 from foveate.core.arrays import Bools, Floats
 from foveate.core.errors import InputError
 from foveate.core.samples import mean_of_eyes
-from foveate.formats.cells import Header, key
+from foveate.formats.cells import Header
 from foveate.formats.gaze.mapping import ColumnMapping, Eye
 from foveate.formats.gaze.raw import Marker, Raw
+from foveate.formats.names import key
 from foveate.formats.table import Table, parse_table
 
 MAX_RECORDINGS = 1000

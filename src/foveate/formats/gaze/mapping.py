@@ -8,8 +8,8 @@ from os import PathLike
 from typing import ClassVar, Literal
 
 from foveate.core.errors import InputError
-from foveate.formats.cells import key
 from foveate.formats.gaze.raw import Origin, Unit
+from foveate.formats.names import key
 
 TimeUnit = Literal["s", "ms", "us", "ns"]
 _TEMPLATE = """\

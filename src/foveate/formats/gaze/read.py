@@ -11,7 +11,7 @@ import numpy as np
 from foveate.core.display import Display
 from foveate.core.errors import InputError
 from foveate.core.samples import Gaze
-from foveate.formats.cells import Header, key, possible_headers
+from foveate.formats.cells import Header, possible_headers
 from foveate.formats.gaze import (
     bids,
     eyelink_asc,
@@ -30,6 +30,7 @@ from foveate.formats.gaze.columns import NAME_JOINER, Sheet, read_samples
 from foveate.formats.gaze.convert import obstacle, to_gaze
 from foveate.formats.gaze.mapping import ColumnMapping, check_complete, starting_mapping
 from foveate.formats.gaze.raw import Raw
+from foveate.formats.names import key
 from foveate.formats.table import find_header
 from foveate.formats.text import read_bytes, to_utf8
 

@@ -13,10 +13,11 @@ import polars as pl
 
 from foveate.core.errors import InputError, SetupError
 from foveate.core.findings import Finding
-from foveate.formats.cells import Header, key
+from foveate.formats.cells import Header
 from foveate.formats.gaze.columns import read_samples
 from foveate.formats.gaze.mapping import ColumnMapping, Eye, starting_mapping
 from foveate.formats.gaze.raw import Marker, Raw, Unit
+from foveate.formats.names import key
 from foveate.formats.table import Table
 
 MARK = b"XDF:"

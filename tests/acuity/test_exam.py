@@ -136,6 +136,14 @@ def test_a_tracker_offset_that_grows_is_corrected():
     assert exam.result().logmar == pytest.approx(viewer.traits.logmar, abs=0.15)
 
 
+def test_a_wrong_calibration_is_made_again():
+    def stray_at_first(exam, t_s, x_px, y_px):
+        exam.feed(t_s, x_px + 4 * NEAR_4K.px_per_deg * (t_s < 1), y_px)
+
+    exam, viewer = sit("adult", feed=stray_at_first, preset="adult", viewer={"offset_deg": 0})
+    assert exam.result().logmar == pytest.approx(viewer.traits.logmar, abs=0.1)
+
+
 def test_leaning_in_does_not_flatter():
     # From 500 mm the child sees stripes that would be too fine from 650 mm.
     gain_logmar = math.log10(650 / 500)
@@ -198,11 +206,12 @@ def test_a_late_sample_is_placed_by_its_own_time():
 
 def test_latency_is_timed_from_the_reported_onset():
     def reporting(exam, t_s, x_px, y_px):
-        exam.shown(exam.frame, t_s - 0.01)
+        if exam.frame.patches:
+            exam.shown(exam.frame, t_s - 0.01)
         exam.feed(t_s, x_px, y_px)
 
     plain, reported = (
-        sit(feed=feed, until_s=2)[0].result().trials[0] for feed in (None, reporting)
+        sit(feed=feed, until_s=3)[0].result().trials[0] for feed in (None, reporting)
     )
     assert reported.latency_s - plain.latency_s == pytest.approx(0.01)
 

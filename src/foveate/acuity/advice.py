@@ -164,6 +164,7 @@ def _about_behaviour(trials: Sequence[Trial], logmar: float) -> Iterator[Finding
         trial.response == "unwatched" or (trial.response == "miss" and trial.logmar > easy_logmar)
         for trial in gratings
     ]
-    early, late = sum(lapsed[: len(lapsed) // 2]), sum(lapsed[len(lapsed) // 2 :])
-    if late >= 4 and late - early > 2 * (late + early) ** 0.5:
+    third = len(lapsed) // 3
+    early, late = sum(lapsed[:third]), sum(lapsed[len(lapsed) - third :])
+    if late >= 4 and late - early > 1.5 * math.sqrt(late + early):
         yield stock("fatigue")

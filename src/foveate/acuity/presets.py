@@ -32,7 +32,7 @@ _INFANT = Preset(
     min_wait_s=0.8,
     first_logmar=1.3,
     lapse_pmf=(0.17, 0.27, 0.27, 0.2, 0.09),
-    stop_widths=((30, 0.13), (43, 0.2), (48, 0.33), (80, 0.36), (150, 0.6)),
+    stop_widths=((30, 0.13), (42, 0.2), (47, 0.34), (80, 0.37), (150, 0.6)),
 )
 PRESETS = {
     "infant": _INFANT,

@@ -68,6 +68,7 @@ class Plan:
     zone_px: Point = (0.0, 0.0)  # half the width and height within which a look counts
     # Every place where the patch might have gone, as (x_px, y_px, its probability).
     places: tuple[tuple[float, float, float], ...] = ()
+    reaction_s: float = 0.0  # the child's quickest recent look at an attention getter
 
     @property
     def side(self) -> Side:
@@ -240,4 +241,5 @@ def _plan_from(data: Mapping[str, Any]) -> Plan:
         offset_px=tuple(data["offset_px"]),
         zone_px=tuple(data["zone_px"]),
         places=tuple(map(tuple, data["places"])),
+        reaction_s=data["reaction_s"],
     )

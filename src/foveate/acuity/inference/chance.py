@@ -15,10 +15,21 @@ from foveate.acuity.trials.scoring import Scored
 # Before any are measured: 0.6 stray looks in 10 s, at a zone of 40 square degrees.
 # ACTIVE found that 7% of its 2.25 s blank trials were hit.
 _PRIOR_STRAYS, _PRIOR_EXPOSURE_DEG2_S = 0.6, 400.0
-# A way of betting: the share staked, the finest grating bet on, and when the look must come.
+# A way of betting is a stake, the finest grating that is bet on, and which looks are backed.
 _STAKES = np.array([0.35, 0.8])
-_WINDOWS_S = np.array([[0, 0.5], [0, 0.9], [0.4, 1.6], [1.2, 3.2], [2.5, 10]])
 _CUTS_LOGMAR = np.array([-np.inf, 0.6, 1.2, 1.7, 2.05])
+_CUT_SHARES = (0.5, 0.125, 0.125, 0.125, 0.125)
+# From and until which latency, up to which look of the trial, and with what share of the purse.
+_FROM_S, _UNTIL_S, _LAST_LOOK, _WINDOW_SHARES = np.array(
+    [
+        [0.0, 0.5, np.inf, 0.15],
+        [0.0, 0.9, np.inf, 0.3],
+        [0.4, 1.6, np.inf, 0.15],
+        [1.2, 3.2, np.inf, 0.12],
+        [2.5, 10, np.inf, 0.12],
+        [1.2, 10, 1, 0.16],
+    ]
+).T[..., None]
 _ODDS_AGAINST_LUCK = 50
 _REACTION_S, _PROMPT_S = 0.1, 1.3
 _MIRRORED_Z, _OBSERVER_MIRRORED_Z = 2.2, 3.0
@@ -62,17 +73,18 @@ def _log_odds_against_luck(history: Sequence[Scored]) -> float:
     of the exam, with a probability of at most 1/k.
     """
     bets = [
-        (scored.trial.logmar, visit.t_s - scored.trial.start_s, visit.right, visit.odds)
+        (scored.trial.logmar, visit.t_s - scored.trial.start_s, order, visit.payout)
         for scored in history
         if scored.trial.cpd
-        for visit in scored.visits
+        for order, visit in enumerate(scored.visits, start=1)
     ]
     if not bets:
         return 0.0
-    levels, latencies_s, right, odds = np.array(bets).T
-    log_returns = np.log(1 - _STAKES[:, None] + _STAKES[:, None] * right / odds)
+    levels, latencies_s, orders, payouts = np.array(bets).T
+    log_returns = np.log(1 - _STAKES[:, None] + _STAKES[:, None] * payouts)
     coarse = levels >= _CUTS_LOGMAR[:, None]
-    timely = (latencies_s >= _WINDOWS_S[:, :1]) & (latencies_s <= _WINDOWS_S[:, 1:])
-    # The stake is split evenly over every way of betting.
+    timely = (latencies_s >= _FROM_S) & (latencies_s <= _UNTIL_S) & (orders <= _LAST_LOOK)
     totals = np.einsum("sv,cv,wv->scwv", log_returns, coarse, timely).reshape(-1, len(bets))
-    return float(np.log(np.exp(np.minimum(totals.cumsum(axis=1), 100)).mean(axis=0).max()))
+    # The purse is split over every way of betting.
+    shares = np.tile(np.outer(_CUT_SHARES, _WINDOW_SHARES).ravel(), len(_STAKES)) / len(_STAKES)
+    return float(np.log((shares @ np.exp(np.minimum(totals.cumsum(axis=1), 100))).max()))

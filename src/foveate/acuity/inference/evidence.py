@@ -23,6 +23,7 @@ _ANY_LATENCY_SHARE = 0.08  # of the prior, so that a very slow child is not take
 _STRAGGLER_SHARE, _STRAGGLER_SHAPE = 0.04, 2
 _TIMING_SLACK_S = 0.02
 _FAINT_MARGIN_LOGMAR, _FAINT_SCALE_LOGMAR = 0.05, 0.08
+_REACTION_PER_LATENCY, _TOO_QUICK = 3.0, 0.4
 _BLIND_SIDE = 0.015
 
 _DIRECT_IF_SEEN, _DIRECT_IF_STRAY = 0.8, 0.65
@@ -110,7 +111,10 @@ def _look_evidence(scored: Scored, stray_hz: float) -> Evidence:
             else (1 - _DIRECT_IF_SEEN) / (1 - _DIRECT_IF_STRAY)
         )
         ratio = waiting + route * density_hz / stray_hz
-    return Evidence(ratio, np.ones(len(ratio)))
+    # A child is seldom much quicker to a grating than to an attention getter, but may be slower.
+    too_quick = scored.reaction_s > _REACTION_PER_LATENCY * np.exp(_LOG_LATENCIES)
+    plausible = np.where(too_quick, _TOO_QUICK, 1.0)
+    return Evidence(plausible[:, None] * ratio, plausible)
 
 
 def _faintness(margin_logmar: Floats) -> Floats:

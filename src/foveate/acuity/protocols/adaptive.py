@@ -5,6 +5,7 @@ calibration -> trial -> reward (after a hit) or attention (otherwise) -> trial -
 
 import math
 import random
+from collections import deque
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from foveate.core.frames import MID_GREY, Patch
 from foveate.core.units import cpd_from_logmar
 
 _CALIBRATION_S, _CALIBRATION_RADIUS_DEG, _CALIBRATION_PATIENCE_S = 0.3, 4.5, 12.0
+_MAX_CALIBRATIONS = 3
 _GIVE_UP_S = 45.0  # without a trial
 _FIRST_CHANGE_S, _LONGEST_CHANGE_S = 2.5, 8.0
 _REWARD_PATIENCE_S = 0.6
@@ -35,12 +37,19 @@ class AdaptiveProtocol(PlannedProtocol):
     def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:
         super().__init__(stage, setup, rng)
         self._offset_px: Point = (0.0, 0.0)
-        self._n_offsets = 0
+        self._n_offsets = 0  # the looks behind the offset
+        self._n_calibrations = 1
+        self._calibration_s = _CALIBRATION_S + 1.6 * min(setup.preset.latency_s, 0.5)
         self._n_changes = 0  # of the attention getter, since the last trial
         self._idle_since_s = 0.0
         self._wait_s = 0.0
+        self._reactions_s: deque[float] = deque(maxlen=3)  # the least of these is free of lapses
         self._zone = Zone(0, 0, 1, 1)
         self.call()
+
+    @property
+    def _reaction_s(self) -> float:
+        return min(self._reactions_s, default=0.0)
 
     def step(self) -> None:
         if self._stage.phase == "trial":
@@ -86,9 +95,12 @@ class AdaptiveProtocol(PlannedProtocol):
         rewarding = stage.phase == "reward"
         if rewarding and stage.since_onset_s < preset.reward_s:
             return
+        # Until the eyes have had time to come, they are still where they happened to be.
+        if stage.phase == "calibration" and stage.since_onset_s < self._calibration_s:
+            return
         if stage.gaze_age_s == 0 and self._is_in_zone() and self._has_settled():
             if stage.phase == "attention":
-                self._planner.note_reaction(stage.since_onset_s)
+                self._reactions_s.append(stage.since_onset_s)
             self._start_trial()
         elif stage.elapsed_s - self._idle_since_s > _GIVE_UP_S:
             stage.note("gave_up")
@@ -106,7 +118,8 @@ class AdaptiveProtocol(PlannedProtocol):
         look = first_dwell(track, self._zone, dwell_s)
         if look and stage.phase != "reward":
             # The first half of a look is still landing.
-            landed = slice((look.start + look.stop) // 2, None)
+            landed = self._zone.reach(track.x_px, track.y_px) < 1
+            landed[: (look.start + look.stop) // 2] = False
             gain = max(1 / (self._n_offsets + 1.25), _MIN_DRIFT_GAIN)
             self._offset_px = (
                 self._offset_px[0] + gain * (float(np.mean(track.x_px[landed])) - self._zone.x_px),
@@ -120,7 +133,11 @@ class AdaptiveProtocol(PlannedProtocol):
         self._n_changes += 1
         stage = self._stage
         if stage.phase == "calibration":
-            self.calibration_failed = stage.elapsed_s > _CALIBRATION_PATIENCE_S
+            self.calibration_failed = stage.elapsed_s - self._idle_since_s > _CALIBRATION_PATIENCE_S
+        elif self._n_changes == 2 and self._n_calibrations < _MAX_CALIBRATIONS:
+            # The child may be looking all along, with the offset so wrong that we cannot tell.
+            self._n_calibrations += 1
+            self._n_offsets = 0
         if stage.phase == "attention" and self._n_changes == 1:  # a slow child is on the way
             self._attract("attention", (self._zone.x_px, self._zone.y_px))
         else:
@@ -138,8 +155,10 @@ class AdaptiveProtocol(PlannedProtocol):
         cpd = None if role == "blank" else cpd_from_logmar(logmar)
         patch = Patch(x_px, y_px, shape.width_px, shape.height_px, cpd)
         side = _side_of(x_px, start_px)
-        plan = Plan(patch, side, role, start_px, self._offset_px, shape.zone_px, places)
-        self._zone, self._wait_s = target_zone(plan), planner.wait_s
+        plan = Plan(
+            patch, side, role, start_px, self._offset_px, shape.zone_px, places, self._reaction_s
+        )
+        self._zone, self._wait_s = target_zone(plan), planner.wait_s(self._reaction_s)
         stage.show("trial", patches=(patch,), plan=plan)
 
     def _attract(self, kind: AttractorKind, at_px: Point) -> None:
@@ -151,7 +170,9 @@ class AdaptiveProtocol(PlannedProtocol):
             radius_px = max(radius_px, _CALIBRATION_RADIUS_DEG * px_per_deg)
         self._zone = Zone(*at_px, radius_px, radius_px)
         patient_s = _FIRST_CHANGE_S * 2.6**self._n_changes
-        self._wait_s = min(max(patient_s, self._planner.wait_s), _LONGEST_CHANGE_S)
+        self._wait_s = min(
+            max(patient_s, self._planner.wait_s(self._reaction_s)), _LONGEST_CHANGE_S
+        )
 
     def _place_away_from_gaze(self) -> Point:
         """The centre, unless the child is already looking there: staring is not attention."""

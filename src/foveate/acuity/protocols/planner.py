@@ -17,6 +17,7 @@ from foveate.acuity.trials.scoring import Scored
 MAX_WAIT_S = 9.0
 _EASY_MARGIN_LOGMAR, _CLEAR_LOGMAR = 0.35, 0.2
 _EASY_EVERY, _BLANK_EVERY = 11, 20
+_LONGEST_BLANK_S = 4.0  # a slow child has too few trials to spend one so
 _MISSES_BEFORE_EASY = 4
 _MIN_TRIALS = 12
 _WAIT_PER_LATENCY = 2.0
@@ -39,7 +40,6 @@ class Planner:
         self.history: list[Scored] = []
         self._rebuild()
         self._table = seen_table(self._posterior.prior, self._levels)
-        self._reactions_s: list[float] = []
         self._beats_luck = False
         self._struggle = 0  # rises with misses on easy gratings, and falls with hits
 
@@ -48,15 +48,15 @@ class Planner:
         """How much larger than usual the gratings and attention getters are."""
         return _SIZE_GROWTH**self._struggle
 
-    @property
-    def wait_s(self) -> float:
+    def wait_s(self, reaction_s: float = 0.0) -> float:
+        """How long a trial may last. `reaction_s` is the time taken to find attention getters."""
         latency_s = typical_latency_s(self.belief, faint=True, quantile=0.6)
         wait_s = max(_WAIT_PER_LATENCY * latency_s, self._setup.preset.min_wait_s)
         wait_s *= _WAIT_GROWTH**self._struggle
         if not self._beats_luck:
             # Slow is not blind: until the child has shown sight, allow for the slowest they may be.
             slowest_s = typical_latency_s(self.belief, faint=True, quantile=0.92)
-            wait_s = max(wait_s, _SLOW_MARGIN * max(slowest_s, min(self._reactions_s, default=0)))
+            wait_s = max(wait_s, _SLOW_MARGIN * max(slowest_s, reaction_s))
         return min(wait_s, MAX_WAIT_S)
 
     def add(self, scored: Scored) -> None:
@@ -97,13 +97,12 @@ class Planner:
         lead = sum(1 if scored.side == "left" else -1 for scored in self.history)
         return {"left": 0.8 ** min(max(lead, -3), 3), "right": 1}
 
-    def note_reaction(self, reaction_s: float) -> None:
-        """How long the child took to find an attention getter: a slow one needs longer waits."""
-        self._reactions_s = [*self._reactions_s[-2:], reaction_s]
-
     def is_finished(self, elapsed_s: float) -> bool:
         if is_mirrored(self.history, self._setup) or self._count("peeked") >= _MAX_PEEKS:
             return True
+        if not self._is_good_enough(elapsed_s):
+            return False
+        self._rebuild()  # as the analysis will: every trial weighed by the final stray rate
         return self._is_good_enough(elapsed_s)
 
     def _is_good_enough(self, elapsed_s: float) -> bool:
@@ -142,19 +141,22 @@ class Planner:
         recent = [scored.trial for scored in self.history[-_MISSES_BEFORE_EASY:]]
         losing = all(trial.role == "test" and trial.response != "hit" for trial in recent)
         n_shown = len(self.history)
-        if not self._setup.observer and n_shown % _BLANK_EVERY == _BLANK_EVERY // 2:
+        blank_due = n_shown % _BLANK_EVERY == _BLANK_EVERY // 2
+        if blank_due and not self._setup.observer and self.wait_s() < _LONGEST_BLANK_S:
             return "blank"
         if not n_shown or (losing and n_shown >= _MISSES_BEFORE_EASY):
             return "easy"
         since_easy = n_shown - max(
             (i for i, scored in enumerate(self.history) if scored.trial.role == "easy"), default=0
         )
-        return "easy" if since_easy >= _EASY_EVERY else "test"
+        # Without proof of sight there will be no number, and easy gratings prove it fastest.
+        unproven = n_shown >= _MIN_TRIALS and not self._beats_luck
+        return "easy" if since_easy >= (2 if unproven else _EASY_EVERY) else "test"
 
     def _track_struggle(self, trial: Trial) -> None:
         if trial.response == "hit":
             # A late hit shows that the longer wait was needed.
-            quick = trial.latency_s is None or trial.latency_s < 0.4 * self.wait_s
+            quick = trial.latency_s is None or trial.latency_s < 0.4 * self.wait_s()
             self._struggle = self._struggle // 3 if quick else max(self._struggle - 1, 0)
         elif (
             not self._count("hit")

@@ -16,6 +16,7 @@ _PEEK_S = 0.1  # a covered eye tracked for less than this is a tracker's glitch
 _WATCHED_SHARE = 0.6  # of a trial must pass before the child looks away
 _MIN_ON_SCREEN_SHARE = 0.2
 _DETOUR_S = 0.12
+_BACKED_REACH, _BACKING_SHARPNESS = 1.2, 1.5
 _CLEAR_REACH = 4.0  # two radii from the target, squared
 _SCREEN_MARGIN_DEG = 2.0
 _PLAUSIBLE_DISTANCE = (0.2, 5.0)  # times the nominal one; anything else is in the wrong unit
@@ -26,8 +27,7 @@ class Visit:
     """A look at one of the places where the patch might have been."""
 
     t_s: float
-    right: bool
-    odds: float  # the chance of being right by luck
+    payout: float  # of a fair bet that this is the true place: by luck it averages 1
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Scored:
     direct: bool = False  # no look went elsewhere first
     watched_s: float = 0.0  # a look begun before this would have been noticed
     waited_s: float = 0.0
+    reaction_s: float = 0.0
     mirror_s: float | None = None  # the latency of any look at the target's mirror image
     zone_deg2: float = 0.0
     visits: tuple[Visit, ...] = ()
@@ -127,6 +128,7 @@ def _score_gaze(trial: Trial, plan: Plan, track: Track, setup: Setup) -> Scored:
         plan.side,
         watched_s=watched_s,
         waited_s=length_s,
+        reaction_s=plan.reaction_s,
         mirror_s=float(since_s[mirror_look.start]) if mirror_look else None,
         zone_deg2=zone_deg2,
         visits=tuple(_visits(track, looks, places, target, zone)),
@@ -178,11 +180,13 @@ def _visits(
             continue
         landing = zone.at((float(track.x_px[look].mean()), float(track.y_px[look].mean())))
         reach = np.where(possible, landing.reach(places[:, 0], places[:, 1]), np.inf)
-        nearest = int(reach.argmin())
-        odds = places[nearest, 2] / places[possible, 2].sum()
-        yield Visit(float(track.t_s[look.start]), nearest == target, float(odds))
-        # Zones overlap, so one look rules out several places, whichever is the true one.
-        possible &= reach > max(1, reach[nearest])
+        # Zones overlap, so a look backs each place near it, whichever is the true one. Those
+        # places then leave the game, which keeps the odds of the others fair.
+        backed = reach <= max(_BACKED_REACH, reach.min())
+        shares = np.exp(-_BACKING_SHARPNESS * (reach - reach.min())) * backed
+        payout = shares[target] * places[possible, 2].sum() / (shares @ places[:, 2])
+        yield Visit(float(track.t_s[look.start]), float(payout))
+        possible &= ~backed
         possible &= [other is None or other.stop > look.stop for other in looks]
         if not possible[target]:
             return

@@ -18,7 +18,7 @@ from foveate.report.acuity import acuity_report
 from foveate.sim.children import child
 from foveate.workflows.acuity import sit
 from foveate.workflows.acuity_files import load_recording
-from foveate.workflows.gaze import GazeInputs
+from foveate.workflows.gaze_inputs import GazeInputs
 
 LEVELS, THRESHOLDS = np.linspace(0, 1.5, 30), np.linspace(0, 1.5, 60)
 SLOPES, LAPSES = np.linspace(0.03, 0.15, 5), np.linspace(0.02, 0.4, 5)

@@ -69,8 +69,9 @@ def predict(instrument: Instrument, eye: str, traits: Floats) -> Prediction:
     axis_deg = (instrument.plate_fast_axis_deg + _PLATE_AXIS_SD_DEG * traits[2]) % 180
     as_built = replace(instrument, plate_fast_axis_deg=axis_deg)
     n_points = 2 * line(instrument.carrier + 6)
-    scan_rad = np.linspace(0, CYCLE_RAD, n_points, endpoint=False)
-    x_deg, y_deg = gaze_grid().points_deg.T[:, :, None]
+    # Single precision makes the fibres' sines and powers several times faster.
+    scan_rad: Floats = np.linspace(0, CYCLE_RAD, n_points, endpoint=False, dtype=np.float32)
+    x_deg, y_deg = gaze_grid().points_deg.T[:, :, None].astype(np.float32)
     light = detected_light(as_built, eye_with(traits, eye), scan_rad, x_deg, y_deg)
     spectra = np.fft.rfft(light)
     carrier = spectra[:, line(instrument.carrier)] + 1e-9

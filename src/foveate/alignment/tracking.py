@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from foveate.core.arrays import Bools, Floats, Ints
+from foveate.core.arrays import Bools, Floats
 
 CENTRAL_DEG = 0.75  # Irsch 2014
 _MAX_RADIUS_DEG = 12.0
@@ -24,14 +24,17 @@ _LEAST_LOG_LIKELIHOOD = -30.0  # keeps single precision clear of its slow, subno
 
 
 @dataclass(frozen=True, eq=False)
-class _Sparse:
-    """A matrix as the largest few entries of each column."""
+class _Drift:
+    """A transition matrix. Only the grid's first points lie close enough to drift between."""
 
-    rows: Ints
-    values: Floats
+    near: Floats
 
     def apply(self, vectors: Floats) -> Floats:
-        return np.asarray(np.einsum("hkp,kp->hp", vectors.take(self.rows, axis=1), self.values))
+        moved = (1 - _JUMP_CHANCE) * vectors
+        # Row by row: BLAS is slower with so thin a matrix.
+        n_near = len(self.near)
+        np.matmul(vectors[:, None, :n_near], self.near, out=moved[:, None, :n_near])
+        return moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +42,8 @@ class Grid:
     points_deg: Floats  # (point, 2): fine near the fovea, and coarse where the fibres fade
     radius_deg: Floats
     prior: Floats
-    drift_in: _Sparse  # for each point, where an eye can drift from
-    drift_out: _Sparse
+    drift_in: _Drift  # for each point, where an eye can drift from
+    drift_out: _Drift
 
     @property
     def central(self) -> Bools:
@@ -57,7 +60,9 @@ def gaze_grid() -> Grid:
     squared = ((points[:, None] - points) ** 2).sum(axis=2)
     drift = areas * np.exp(-0.5 * squared / _DRIFT_DEG**2) * (squared < _MAX_DRIFT_DEG**2)
     drift *= (1 - _JUMP_CHANCE) / drift.sum(axis=1, keepdims=True)
-    return Grid(points, radius, prior.astype(np.float32), _sparse(drift), _sparse(drift.T))
+    n_near = np.flatnonzero(np.count_nonzero(drift, axis=1) > 1)[-1] + 1
+    near = drift[:n_near, :n_near].astype(np.float32)
+    return Grid(points, radius, prior.astype(np.float32), _Drift(near), _Drift(near.T.copy()))
 
 
 def central_log_odds(log_likelihood: Floats, chances: Floats) -> Floats:
@@ -88,11 +93,6 @@ def smooth(log_likelihood: Floats) -> tuple[Floats, Floats]:
         later *= seen
         later = grid.drift_out.apply(later) + (later @ jump)[:, None]
     return posterior, (peak + np.log(scales)).sum(axis=(0, 2), dtype=np.float64)
-
-
-def _sparse(matrix: Floats) -> _Sparse:
-    rows = np.argsort(-matrix, axis=0)[: np.count_nonzero(matrix, axis=0).max()].copy()
-    return _Sparse(rows, np.take_along_axis(matrix, rows, axis=0).astype(np.float32))
 
 
 def _rings() -> tuple[Floats, Floats]:

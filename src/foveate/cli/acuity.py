@@ -70,7 +70,7 @@ def analyze(
     """Estimate the finest grating that was seen."""
     from foveate.acuity import analysis
     from foveate.workflows.acuity_files import load_recording
-    from foveate.workflows.gaze import GazeInputs
+    from foveate.workflows.gaze_inputs import GazeInputs
 
     if report and len(files) > 1:
         raise InputError("--report draws one exam. Give one file at a time.")
@@ -138,7 +138,7 @@ def densities(
     """Fit RFT densities for your own population, and show the detector that they give."""
     from foveate.acuity import sturm
     from foveate.workflows.densities import fit_from_manifest, save_densities
-    from foveate.workflows.gaze import GazeInputs
+    from foveate.workflows.gaze_inputs import GazeInputs
 
     if manifest:
         fitted = fit_from_manifest(GazeInputs(manifest, display, None, fields, mapping))

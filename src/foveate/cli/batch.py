@@ -34,7 +34,7 @@ def batch(
 ) -> None:
     """Turn many recordings into one table of data quality and acuity."""
     from foveate.workflows.batch import run_batch
-    from foveate.workflows.gaze import GazeInputs
+    from foveate.workflows.gaze_inputs import GazeInputs
     from foveate.workflows.parallel import Workers
 
     inputs = GazeInputs(source, display, trials, fields, mapping)

@@ -46,7 +46,8 @@ def info(
     report: Report = None,
 ) -> None:
     """Show each file's format, length, rate, precision and data loss."""
-    from foveate.workflows.gaze import GazeInputs, survey
+    from foveate.workflows.gaze import survey
+    from foveate.workflows.gaze_inputs import GazeInputs
 
     def handle(file: Path) -> None:
         announce_if_large(file)
@@ -83,7 +84,8 @@ def fixations(
 ) -> None:
     """List each file's fixations. Needs --display."""
     from foveate.gaze.fixations import find_fixations
-    from foveate.workflows.gaze import GazeInputs, load_gaze
+    from foveate.workflows.gaze import load_gaze
+    from foveate.workflows.gaze_inputs import GazeInputs
 
     def handle(file: Path) -> None:
         announce_if_large(file)
@@ -123,7 +125,8 @@ def looks(
     """Give each trial's relative fixation time (RFT). Needs --trials and --display."""
     from foveate.gaze.fixations import find_fixations
     from foveate.gaze.looks import measure_looks
-    from foveate.workflows.gaze import GazeInputs, load_experiment
+    from foveate.workflows.gaze import load_experiment
+    from foveate.workflows.gaze_inputs import GazeInputs
 
     announce_if_large(file)
     inputs = GazeInputs(file, display, trials, fields, mapping, recording)

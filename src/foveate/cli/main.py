@@ -1,5 +1,6 @@
 """Puts the commands together, and turns a user's error into exit code 2."""
 
+import gc
 import io
 import os
 import sys
@@ -25,6 +26,8 @@ from foveate.cli.serve import serve
 from foveate.cli.study import study
 from foveate.cli.validate_screening import screening
 from foveate.core.errors import FoveateError
+
+_GC_THRESHOLD = 50_000  # at the default, the collector takes a tenth of the start-up
 
 app = typer.Typer(
     help="Objective vision tests for young children. Research software, not a medical device.",
@@ -67,6 +70,7 @@ _show_whole_summaries(app)
 def main() -> None:
     # Our matrices are small, and threads that wait for them triple the CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows cannot otherwise hold a name
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

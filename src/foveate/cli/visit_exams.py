@@ -35,7 +35,7 @@ def add(
     data: Data = None,
 ) -> None:
     """Add exams from files: .fov recordings, gaze with --trials, or scans with --instrument."""
-    from foveate.workflows.gaze import GazeInputs
+    from foveate.workflows.gaze_inputs import GazeInputs
     from foveate.workflows.visits import add_recording, recording_in
 
     store = open_store(data)

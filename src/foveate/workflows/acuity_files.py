@@ -7,12 +7,14 @@ from foveate.acuity.record import Eye
 from foveate.core.errors import InputError
 from foveate.core.recording import Recording
 from foveate.formats import fov
-from foveate.workflows.gaze import GazeInputs, load_experiment
+from foveate.workflows.gaze_inputs import GazeInputs
 
 
 def load_recording(inputs: GazeInputs, eye: str | None = None) -> Recording:
     path = inputs.path
     if not fov.is_recording(path):
+        from foveate.workflows.gaze import load_experiment  # the readers are slow to load
+
         run = load_experiment(inputs, need_cpd=True)
         tested = cast(Eye, eye or "both")
         return recording_from(run.gaze, run.display, run.trials, run.fields, eye=tested)

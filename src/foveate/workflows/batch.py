@@ -23,7 +23,8 @@ from foveate.gaze.looks import measure_looks
 from foveate.gaze.quality import GazeInfo, describe
 from foveate.workflows import recordings
 from foveate.workflows.batch_jobs import Job, find_jobs
-from foveate.workflows.gaze import GazeInputs, load_experiment, survey
+from foveate.workflows.gaze import load_experiment, survey
+from foveate.workflows.gaze_inputs import GazeInputs
 from foveate.workflows.parallel import Workers
 
 Row = dict[str, Any]

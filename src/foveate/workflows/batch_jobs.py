@@ -9,7 +9,7 @@ from foveate.core.errors import InputError
 from foveate.formats.gaze.bids import run_of
 from foveate.formats.names import key
 from foveate.formats.table import read_table
-from foveate.workflows.gaze import GazeInputs
+from foveate.workflows.gaze_inputs import GazeInputs
 
 _PATH_COLUMNS = ("display", "trials", "fields", "mapping")
 _EYES = {

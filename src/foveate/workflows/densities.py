@@ -10,7 +10,7 @@ from foveate.acuity.trials.timed import score_timed
 from foveate.core.errors import InputError
 from foveate.formats import densities as files
 from foveate.workflows.acuity_files import load_recording
-from foveate.workflows.gaze import GazeInputs
+from foveate.workflows.gaze_inputs import GazeInputs
 
 
 def reference_in(path: Path) -> Reference:

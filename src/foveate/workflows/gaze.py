@@ -1,7 +1,6 @@
 """From a researcher's files to gaze, ready for analysis."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from foveate.core.display import Display
 from foveate.core.errors import InputError
@@ -14,18 +13,7 @@ from foveate.formats.gaze.raw import Raw
 from foveate.formats.gaze.read import pick, read_recordings
 from foveate.formats.trials import read_trials
 from foveate.gaze.quality import GazeInfo, describe
-
-
-@dataclass(frozen=True)
-class GazeInputs:
-    """A tracker's file, and the files that describe its experiment."""
-
-    path: Path
-    display: Path | None = None
-    trials: Path | None = None
-    fields: Path | None = None
-    mapping: Path | None = None
-    recording: str | None = None  # picks one from a file that holds several
+from foveate.workflows.gaze_inputs import GazeInputs
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from foveate.formats.fov import is_recording, load, save
 from foveate.workflows.recordings import analyze
 
 if TYPE_CHECKING:
-    from foveate.workflows.gaze import GazeInputs
+    from foveate.workflows.gaze_inputs import GazeInputs
 
 
 def analysis_of(recording: Recording) -> Analysis:

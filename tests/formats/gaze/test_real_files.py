@@ -9,7 +9,8 @@ import pytest
 
 from foveate.core.errors import InputError
 from foveate.formats.gaze import read_gaze
-from foveate.workflows.gaze import GazeInputs, survey
+from foveate.workflows.gaze import survey
+from foveate.workflows.gaze_inputs import GazeInputs
 
 MAPPINGS = Path(__file__).with_name("mappings")
 FOLDERS = [

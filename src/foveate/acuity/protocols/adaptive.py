@@ -42,7 +42,8 @@ class AdaptiveProtocol(PlannedProtocol):
         self._calibration_s = _CALIBRATION_S + 1.6 * min(setup.preset.latency_s, 0.5)
         self._n_changes = 0  # of the attention getter, since the last trial
         self._idle_since_s = 0.0
-        self._wait_s = 0.0
+        self._may_be_finished = False  # asked once after each trial, when any reward is over
+        self._getter_wait_s = self._trial_wait_s = 0.0
         self._reactions_s: deque[float] = deque(maxlen=3)  # the least of these is free of lapses
         self._zone = Zone(0, 0, 1, 1)
         self.call()
@@ -72,7 +73,7 @@ class AdaptiveProtocol(PlannedProtocol):
             if first_dwell(track, self._zone, self._setup.preset.dwell_s):
                 return self._end_trial()
         if (
-            stage.since_onset_s >= self._wait_s + on_target * _OVERTIME_S
+            stage.since_onset_s >= self._trial_wait_s + on_target * _OVERTIME_S
             or stage.gaze_age_s > _LOST_S
         ):
             self._end_trial()
@@ -83,9 +84,8 @@ class AdaptiveProtocol(PlannedProtocol):
         scored = score(stage.showing(), stage.rows(), self._setup, previous)
         self._planner.add(scored)
         self._idle_since_s, self._n_changes = stage.elapsed_s, 0
-        if self._planner.is_finished(stage.elapsed_s):
-            stage.show("done")
-        elif scored.trial.response == "hit" and scored.trial.cpd:
+        self._may_be_finished = True
+        if scored.trial.response == "hit" and scored.trial.cpd:
             self._attract("reward", (self._zone.x_px, self._zone.y_px))
         else:
             self.call()
@@ -95,6 +95,10 @@ class AdaptiveProtocol(PlannedProtocol):
         rewarding = stage.phase == "reward"
         if rewarding and stage.since_onset_s < preset.reward_s:
             return
+        if self._may_be_finished:
+            self._may_be_finished = False
+            if self._planner.is_finished(stage.elapsed_s):
+                return stage.show("done")
         # Until the eyes have had time to come, they are still where they happened to be.
         if stage.phase == "calibration" and stage.since_onset_s < self._calibration_s:
             return
@@ -107,7 +111,7 @@ class AdaptiveProtocol(PlannedProtocol):
             stage.show("done")
         elif rewarding and stage.since_onset_s > preset.reward_s + _REWARD_PATIENCE_S:
             self.call()
-        elif stage.since_onset_s > self._wait_s:
+        elif stage.since_onset_s > self._getter_wait_s:
             self._change_getter()
 
     def _has_settled(self) -> bool:
@@ -158,7 +162,7 @@ class AdaptiveProtocol(PlannedProtocol):
         plan = Plan(
             patch, side, role, start_px, self._offset_px, shape.zone_px, places, self._reaction_s
         )
-        self._zone, self._wait_s = target_zone(plan), planner.wait_s(self._reaction_s)
+        self._zone, self._trial_wait_s = target_zone(plan), planner.wait_s(self._reaction_s)
         stage.show("trial", patches=(patch,), plan=plan)
 
     def _attract(self, kind: AttractorKind, at_px: Point) -> None:
@@ -170,8 +174,8 @@ class AdaptiveProtocol(PlannedProtocol):
             radius_px = max(radius_px, _CALIBRATION_RADIUS_DEG * px_per_deg)
         self._zone = Zone(*at_px, radius_px, radius_px)
         patient_s = _FIRST_CHANGE_S * 2.6**self._n_changes
-        self._wait_s = min(
-            max(patient_s, self._planner.wait_s(self._reaction_s)), _LONGEST_CHANGE_S
+        self._getter_wait_s = min(
+            max(patient_s, self._trial_wait_s, 1.5 * self._reaction_s), _LONGEST_CHANGE_S
         )
 
     def _place_away_from_gaze(self) -> Point:

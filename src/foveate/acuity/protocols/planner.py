@@ -7,7 +7,7 @@ import numpy as np
 from foveate.acuity.inference.chance import beats_luck, is_mirrored, stray_rates
 from foveate.acuity.inference.evidence import add_trial, build_posterior, typical_latency_s
 from foveate.acuity.inference.outcome import decide
-from foveate.acuity.inference.posterior import information, seen_table, variance_removed
+from foveate.acuity.inference.posterior import Belief, information, seen_table, variance_removed
 from foveate.acuity.inference.scope import distance_shift_logmar, scope_of
 from foveate.acuity.record import SIDES, Role, Setup, Side
 from foveate.acuity.result import Trial
@@ -38,6 +38,7 @@ class Planner:
         self._setup, self._rng = setup, rng
         self._levels = levels_logmar(setup.display)
         self.history: list[Scored] = []
+        self._n_weighed: int = 0  # the trials that the posterior has been given
         self._rebuild()
         self._table = seen_table(self._posterior.prior, self._levels)
         self._beats_luck = False
@@ -59,18 +60,24 @@ class Planner:
             wait_s = max(wait_s, _SLOW_MARGIN * max(slowest_s, reaction_s))
         return min(wait_s, MAX_WAIT_S)
 
+    @property
+    def belief(self) -> Belief:
+        """Brought up to date when asked for, so that one sample does not pay for a whole trial."""
+        if self._n_weighed < len(self.history):
+            rates = stray_rates(self.history)
+            if any(rates[side] > _STRAY_DRIFT * self._rates[side] for side in SIDES):
+                self._rebuild()
+            else:
+                for scored in self.history[self._n_weighed :]:
+                    add_trial(self._posterior, scored, self._setup, rates)
+                self._belief, self._n_weighed = self._posterior.belief(), len(self.history)
+        return self._belief
+
     def add(self, scored: Scored) -> None:
-        trial = scored.trial
-        if trial.counts:
-            self._track_struggle(trial)
+        if scored.trial.counts:
+            self._track_struggle(scored.trial)
         self.history.append(scored)
         self._beats_luck = self._beats_luck or beats_luck(self.history, self._setup)
-        rates = stray_rates(self.history)
-        if any(rates[side] > _STRAY_DRIFT * self._rates[side] for side in SIDES):
-            self._rebuild()
-        else:
-            add_trial(self._posterior, scored, self._setup, rates)
-            self.belief = self._posterior.belief()
 
     def forget_last(self) -> None:
         if self.history:
@@ -171,4 +178,4 @@ class Planner:
     def _rebuild(self) -> None:
         self._rates = stray_rates(self.history)
         self._posterior = build_posterior(self.history, self._setup)
-        self.belief = self._posterior.belief()
+        self._belief, self._n_weighed = self._posterior.belief(), len(self.history)

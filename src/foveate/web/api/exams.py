@@ -16,7 +16,7 @@ from foveate.core.errors import InputError
 from foveate.formats.fov import load
 from foveate.web.api.files import MAX_UPLOAD_BYTES, Scratch, keep, named_as_chosen, report_response
 from foveate.web.context import Context
-from foveate.workflows.gaze import GazeInputs
+from foveate.workflows.gaze_inputs import GazeInputs
 from foveate.workflows.visits import add_recording, reanalyze, recording_in
 
 router = APIRouter()

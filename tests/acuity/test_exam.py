@@ -91,6 +91,16 @@ def test_a_child_sharper_than_the_screen_gets_its_finest_grating():
     assert "screen_limit" in codes(result)
 
 
+def test_a_cue_to_the_place_is_named_by_the_blank_trial():
+    exam = fv.AcuityExam(NEAR_4K, age_months=9, seed=0)
+    seen = [exam.frame] * 10  # the eyes follow whatever is there, a third of a second late
+    while not exam.done:
+        seen.append(exam.frame)
+        target = seen[-10].attractor or seen[-10].patches[0]
+        exam.feed(len(seen) / 30, float(target.x_px), float(target.y_px))
+    assert "blank_hits" in codes(exam.result())
+
+
 def test_mirrored_gaze_is_named():
     result = sit(feed=lambda exam, t, x, y: exam.feed(t, 3840 - x, y))[0].result()
     assert result.outcome == "untestable"

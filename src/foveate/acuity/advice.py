@@ -62,6 +62,7 @@ _EVENT_CODES = {
 }
 _MIN_TRACKED_FRACTION = 0.6
 _CLEARLY_SEEN_LOGMAR = 0.15
+_FEW_MISSES_SHARE = 0.2
 _DISTANCE_TOLERANCE = 0.15
 
 
@@ -147,7 +148,9 @@ def _about_tracking(
 
 def _about_behaviour(trials: Sequence[Trial], logmar: float) -> Iterator[Finding]:
     blanks = [trial.response == "hit" for trial in trials if trial.role == "blank"]
-    if sum(blanks) >= max(1, len(blanks) / 2):
+    # One blank is often hit by luck. A cue to the place would make nearly every trial a hit.
+    misses = sum(trial.response == "miss" for trial in trials)
+    if sum(blanks) >= max(1 if misses < _FEW_MISSES_SHARE * len(trials) else 2, len(blanks) / 2):
         yield stock("blank_hits")
     shown = [trial for trial in trials if trial.counts or trial.response == "unwatched"]
     gratings = [trial for trial in shown if trial.cpd]

@@ -27,6 +27,7 @@ class Figures:
     number: float
     at_least: float
     error_logmar: float | None  # mean absolute
+    running_error_logmar: float | None  # of the estimate, whatever the outcome
     bias_logmar: float | None  # below 0 flatters
     flattered: float | None  # by an octave or more
     width_logmar: float | None  # median
@@ -64,6 +65,7 @@ def _figures(cohort: str, procedure: str, scores: list[Score], retests: list[Sco
     sighted = [score for score in scores if math.isfinite(score.truth_logmar)]
     errors = [s.logmar - s.truth_logmar for s in sighted if s.logmar is not None]
     charged = [*map(abs, errors), *[NO_NUMBER_LOGMAR] * (len(sighted) - len(errors))]
+    running = [abs(s.running_logmar - s.truth_logmar) for s in sighted if s.running_logmar]
     intervals = [(*s.interval_logmar, s.truth_logmar) for s in sighted if s.interval_logmar]
     differences = [
         abs(first.logmar - second.logmar)
@@ -80,6 +82,7 @@ def _figures(cohort: str, procedure: str, scores: list[Score], retests: list[Sco
         number=sum(score.logmar is not None for score in scores) / len(scores),
         at_least=sum(score.outcome == "at_least" for score in scores) / len(scores),
         error_logmar=_mean(charged) if errors else None,
+        running_error_logmar=_mean(running) if errors else None,
         bias_logmar=_mean(errors),
         flattered=_mean([error <= -OCTAVE_LOGMAR for error in errors]),
         width_logmar=float(np.median([b - a for a, b, _ in intervals])) if intervals else None,

@@ -13,8 +13,10 @@ NEAR_4K = Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=650)
 FAR_4K = Display(width_px=3840, height_px=2160, width_mm=597, distance_mm=1500)
 FULL_HD = Display(width_px=1920, height_px=1080, width_mm=531, distance_mm=600)
 
-OURS, RETEST, PAPER, ACTIVE, OBSERVER = "adaptive", "retest", "paper", "ACTIVE", "observer"
-_OBSERVER_TRIALS, _OBSERVER_TRIAL_S = 30, 2.5
+OURS, RETEST, PAPER, ACTIVE = "adaptive", "retest", "paper", "ACTIVE"
+OBSERVER, OBSERVER_30 = "observer", "observer, 30 trials"
+_OBSERVER_TRIALS = {OBSERVER: 1000, OBSERVER_30: 30}
+_OBSERVER_TRIAL_S = 2.5
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Cohort:
 
 COHORTS = (
     Cohort("Adults", "adult", (OURS, PAPER, ACTIVE), age_months=300, display=FAR_4K),
-    Cohort("Infants", "infant", (OURS, RETEST, PAPER, ACTIVE, OBSERVER)),
+    Cohort("Infants", "infant", (OURS, RETEST, PAPER, ACTIVE, OBSERVER_30, OBSERVER)),
     Cohort("Toddlers", "infant", age_months=30, logmar=(0.35, 0.8)),
     Cohort("Restless infants", "restless"),
     Cohort("Very slow", "slow"),
@@ -61,6 +63,7 @@ class Score:
     logmar: float | None
     interval_logmar: tuple[float, float] | None
     duration_s: float
+    running_logmar: float | None = None  # the estimate, even where the exam withholds it
 
 
 def take(sitting: Sitting) -> Score:
@@ -86,18 +89,17 @@ def take(sitting: Sitting) -> Score:
         "sturm" if procedure == PAPER else "adaptive",
         age_months=cohort.age_months,
         preset=cohort.preset,
-        observer=procedure == OBSERVER,
+        observer=procedure in _OBSERVER_TRIALS,
         seed=rng.getrandbits(32) + (procedure == RETEST),
         simulated=True,
     )
-    if procedure == OBSERVER:
-        observe(exam, viewer, rng, _OBSERVER_TRIALS)
+    if procedure in _OBSERVER_TRIALS:
+        observe(exam, viewer, rng, _OBSERVER_TRIALS[procedure])
     else:
         sit(exam, viewer)
     result = exam.result()
-    return Score(
-        truth_logmar, result.outcome, result.logmar, result.interval_logmar, result.duration_s
-    )
+    found = (result.outcome, result.logmar, result.interval_logmar, result.duration_s)
+    return Score(truth_logmar, *found, running_logmar=exam.status.logmar)
 
 
 def observe(exam: AcuityExam, viewer: Viewer, rng: random.Random, max_trials: int) -> None:

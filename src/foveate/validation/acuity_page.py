@@ -8,7 +8,7 @@ from foveate.validation.acuity_cohorts import ACTIVE, OURS, PAPER
 
 HEADER = (
     *("Cohort", "Procedure", "Mean s", "Median s", "Number", "At least"),
-    *("Error", "Bias", "Flattered", "Width", "Coverage", "Retests"),
+    *("Error", "Running", "Bias", "Flattered", "Width", "Coverage", "Retests"),
 )
 _PLOTTED = ("Adults", "Infants")
 
@@ -17,7 +17,8 @@ def cells(figures: Figures) -> list[str]:
     formats = (
         *((figures.mean_s, ".0f"), (figures.median_s, ".0f")),
         *((figures.number, ".1%"), (figures.at_least, ".0%")),
-        *((figures.error_logmar, ".3f"), (figures.bias_logmar, "+.3f"), (figures.flattered, ".1%")),
+        *((figures.error_logmar, ".3f"), (figures.running_error_logmar, ".3f")),
+        *((figures.bias_logmar, "+.3f"), (figures.flattered, ".1%")),
         *((figures.width_logmar, ".2f"), (figures.coverage, ".0%"), (figures.retests_agree, ".1%")),
     )
     numbers = ["" if value is None else format(value, spec) for value, spec in formats]

@@ -7,7 +7,8 @@ from foveate.acuity.record import Setup
 from foveate.acuity.stimulus import levels_logmar
 from foveate.acuity.trials.scoring import Scored
 
-_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 10, 100
+# A fair coin reaches a Bayes factor of k, at any point of an exam, once in k exams at most.
+_OBSERVER_BAYES_FACTOR, _GAZE_BAYES_FACTOR = 50, 100
 
 
 def scope_of(history: list[Scored], setup: Setup, *, beats_luck: bool) -> Scope:

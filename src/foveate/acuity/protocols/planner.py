@@ -6,7 +6,7 @@ import numpy as np
 
 from foveate.acuity.inference.chance import beats_luck, is_mirrored, stray_rates
 from foveate.acuity.inference.evidence import add_trial, build_posterior, typical_latency_s
-from foveate.acuity.inference.outcome import decide
+from foveate.acuity.inference.outcome import Scope, decide, shows_sight
 from foveate.acuity.inference.posterior import Belief, information, seen_table, variance_removed
 from foveate.acuity.inference.scope import distance_shift_logmar, scope_of
 from foveate.acuity.record import SIDES, Role, Setup, Side
@@ -117,7 +117,7 @@ class Planner:
         n_trials = sum(trial.counts for trial in trials)
         if n_trials < _MIN_TRIALS:
             return False
-        scope = scope_of(self.history, setup, beats_luck=self._beats_luck)
+        scope = self._scope()
         verdict = decide(self.belief, trials, scope)
         if verdict.outcome == "at_least":
             return self.belief.below(scope.finest_logmar) > 0.97
@@ -157,8 +157,11 @@ class Planner:
             (i for i, scored in enumerate(self.history) if scored.trial.role == "easy"), default=0
         )
         # Without proof of sight there will be no number, and easy gratings prove it fastest.
-        unproven = n_shown >= _MIN_TRIALS and not self._beats_luck
-        return "easy" if since_easy >= (2 if unproven else _EASY_EVERY) else "test"
+        late = n_shown >= (_OBSERVER_TRIALS if self._setup.observer else _MIN_TRIALS)
+        proven = (
+            shows_sight(self.belief, self._scope()) if self._setup.observer else self._beats_luck
+        )
+        return "easy" if since_easy >= (2 if late and not proven else _EASY_EVERY) else "test"
 
     def _track_struggle(self, trial: Trial) -> None:
         if trial.response == "hit":
@@ -171,6 +174,9 @@ class Planner:
             or self.belief.below(trial.logmar - _CLEAR_LOGMAR) > 0.8
         ):
             self._struggle = min(self._struggle + 1, _MAX_STRUGGLE)
+
+    def _scope(self) -> Scope:
+        return scope_of(self.history, self._setup, beats_luck=self._beats_luck)
 
     def _count(self, response: str) -> int:
         return sum(scored.trial.response == response for scored in self.history)

@@ -46,7 +46,7 @@ def read(sheet: Sheet) -> Iterator[Raw]:
     yield replace(
         raw,
         unit=_unit(raw),
-        markers=_inside_sessions(markers, np.append(sheet.header.line, starts), samples),
+        markers=_inside_sessions(markers, np.array([sheet.header.line, *starts.tolist()]), samples),
         screen_px=sheet.size_in_title("recording resolution"),
     )
 

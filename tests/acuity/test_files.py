@@ -83,6 +83,15 @@ def test_mirrored_gaze_is_named(cli, experiment):
     assert (result["outcome"], result["findings"][0]["code"]) == ("untestable", "mirrored_gaze")
 
 
+@pytest.mark.parametrize("method", ["bayes", "sturm"])
+def test_staring_at_the_only_field_used_is_not_sight(cli, experiment, tmp_path, method):
+    command = experiment(lambda _: 1, TWO_FIELDS[:1])
+    fields = tmp_path / "fields.csv"
+    fields.write_text(fields.read_text() + "right,2340,500,3640,1600\n")
+    (result,) = cli(*command, "--method", method, "--json").json
+    assert (result["outcome"], result["findings"][0]["code"]) == ("untestable", "one_place")
+
+
 def test_two_perfect_trials_are_too_few(cli, experiment):
     (result,) = cli(*experiment(lambda _: 1, levels=[30], repeats=2), "--json").json
     assert result["outcome"] == "untestable"

@@ -20,6 +20,10 @@ _MESSAGES = {
         "again, with the cvi preset if the child is slow."
     ),
     "imprecise": "The trials do not narrow the acuity down enough. Test again, for longer.",
+    "one_place": (
+        "The grating was preferred in only one field, which staring would do too. "
+        "Test again, with the grating's field drawn at random for each trial."
+    ),
     "mirrored_gaze": (
         "The child is found on the side opposite the grating, far more often than by chance. "
         "Left and right are probably swapped: check the tracker's set-up, or whose left is meant."

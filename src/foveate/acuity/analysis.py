@@ -12,7 +12,12 @@ from foveate.acuity.inference.chance import beats_luck, is_mirrored
 from foveate.acuity.inference.evidence import build_posterior, typical_latency_s
 from foveate.acuity.inference.outcome import Scope, Verdict, decide
 from foveate.acuity.inference.posterior import Belief
-from foveate.acuity.inference.preference import MIN_BAYES_FACTOR, belief_from_rfts, by_sturm_rule
+from foveate.acuity.inference.preference import (
+    MIN_BAYES_FACTOR,
+    belief_from_rfts,
+    by_sturm_rule,
+    follows_the_grating,
+)
 from foveate.acuity.inference.scope import scope_of
 from foveate.acuity.record import (
     SIDES,
@@ -141,6 +146,8 @@ def _from_rfts(
     if method == "sturm" and verdict.reason != "too_few_trials":
         no_number = verdict if verdict.logmar is None else Verdict("untestable", reason="at_chance")
         verdict = by_sturm_rule(levels, densities, false_alarm, belief, scope) or no_number
+    if verdict.logmar is not None and not follows_the_grating(timed.trials, timed.n_fields):
+        verdict = Verdict("untestable", reason="one_place")
     estimate = _Estimate(timed.trials, belief, verdict, timed.favourite_side)
     return replace(estimate, verdict=_MIRRORED) if timed.mirrored else estimate
 

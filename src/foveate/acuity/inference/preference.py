@@ -39,6 +39,12 @@ def belief_from_rfts(
     return posterior.belief()
 
 
+def follows_the_grating(trials: Sequence[Trial], n_fields: int) -> bool:
+    """Whether it was preferred in two places. In one alone, staring would pass for sight."""
+    preferred = [trial for trial in trials if trial.counts and (trial.rft or 0) > 1 / n_fields]
+    return len({trial.target for trial in preferred}) >= 2
+
+
 def by_sturm_rule(
     levels: Sequence[tuple[float, Trial]],
     densities: Densities,

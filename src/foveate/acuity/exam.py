@@ -84,13 +84,11 @@ class AcuityExam:
         self._eyes = EyeChooser(eye, display, squint=squint)
         self._squint_noted = False
         self._limit_s = TIME_LIMIT_S if protocol == "adaptive" else math.inf
-        kind: type[AdaptiveProtocol | ObserverProtocol | SturmProtocol] = (
-            SturmProtocol
-            if protocol == "sturm"
-            else ObserverProtocol
-            if observer
-            else AdaptiveProtocol
-        )
+        kind: type[AdaptiveProtocol | ObserverProtocol | SturmProtocol]
+        if protocol == "sturm":
+            kind = SturmProtocol
+        else:
+            kind = ObserverProtocol if observer else AdaptiveProtocol
         self._stage = Stage(self.recording, kind.ground)
         self._protocol = kind(self._stage, setup_of(self.recording), random.Random(seed))
 
@@ -134,9 +132,12 @@ class AcuityExam:
         """Take one sample, or arrays of them. An eye is (x, y), or (n, 2). Lost gaze is NaN."""
         if self.done:
             return
-        one = isinstance(t_s, float) and isinstance(x_px, float) and isinstance(y_px, float)
-        if one and distance_mm is left_px is right_px is None:
-            assert isinstance(t_s, float) and isinstance(x_px, float) and isinstance(y_px, float)
+        if (
+            isinstance(t_s, float)
+            and isinstance(x_px, float)
+            and isinstance(y_px, float)
+            and distance_mm is left_px is right_px is None
+        ):
             self._check_time(t_s)
             self.recording.add_sample((t_s, x_px, y_px, *_NO_EYES, math.nan))
             self._stage.tick(float(t_s), float(x_px), float(y_px))

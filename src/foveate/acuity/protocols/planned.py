@@ -17,7 +17,7 @@ _N_VARIANTS = 60
 class PlannedProtocol:
     def __init__(self, stage: Stage, setup: Setup, rng: random.Random) -> None:
         self._stage, self._setup, self._rng = stage, setup, rng
-        self._planner = Planner(setup, rng)
+        self._planner = Planner(setup)
         self._variant = 0
         self.calibration_failed = False
 

@@ -1,7 +1,5 @@
 """What to show next, how long to wait, and when to stop. Gaze and observer exams share it."""
 
-import random
-
 import numpy as np
 
 from foveate.acuity.inference.chance import beats_luck, is_mirrored, stray_rates
@@ -34,8 +32,8 @@ _OBSERVER_TRIALS, _OBSERVER_WIDTH_LOGMAR = 30, 0.3
 
 
 class Planner:
-    def __init__(self, setup: Setup, rng: random.Random) -> None:
-        self._setup, self._rng = setup, rng
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
         self._levels = levels_logmar(setup.display)
         self.history: list[Scored] = []
         self._n_weighed: int = 0  # the trials that the posterior has been given

@@ -89,13 +89,11 @@ class Stage:
         assert self.plan is not None and self.onset_s is not None and self.now_s is not None
         return Showing(self.plan, self.onset_s, self.now_s, answer)
 
-    def void_trial(self) -> bool:
+    def void_trial(self) -> None:
         """Void the trial on the screen, if there is one."""
-        if self.plan is None:
-            return False
-        self.note("void", index=self.frame.index)
-        self.plan = None
-        return True
+        if self.plan is not None:
+            self.note("void", index=self.frame.index)
+            self.plan = None
 
     def void_last_trial(self) -> bool:
         """Void the latest finished trial that still stands, if there is one."""

@@ -1,12 +1,13 @@
 """The store, the screening and the visit's report. No peer does these jobs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.harness import Case, Job, command
 from foveate.clinic.backup import back_up
+from foveate.clinic.records import Exam
 from foveate.clinic.store import Store
 from foveate.clinic.verdicts import screen_all
 from foveate.formats.fov import load, save
@@ -16,6 +17,22 @@ from foveate.workflows.screening import screen_visit, visit_pdf, visit_report
 _USUAL_VISITS = 50
 
 
+def add_children(
+    store: Store, exams: Sequence[Exam], visit_counts: Sequence[int]
+) -> tuple[str, int]:
+    """A child for each count, with these exams at every visit. Returns the last child and visit."""
+    recordings = [load(exam.path) for exam in exams]
+    for number, n_visits in enumerate(visit_counts):
+        child = store.add_child(date.today() - timedelta(600), name=f"Child {number}")
+        for weeks_ago in reversed(range(n_visits)):
+            visit = store.start_visit(child.id, day=date.today() - timedelta(weeks=weeks_ago))
+            for exam, recording in zip(exams, recordings, strict=True):
+                stored = store.register_exam(visit.id, recording)
+                save(recording, stored.path)
+                store.add_analysis(stored.id, exam.analyses[0])
+    return child.id, visit.id
+
+
 def cases(scratch: Path) -> Iterator[Case]:
     demo = Store(scratch / "demo")
     exams = demo.visit(demo_visit(demo, seed=23)).exams
@@ -23,15 +40,7 @@ def cases(scratch: Path) -> Iterator[Case]:
     @cache
     def clinic(n_children: int, n_visits_each: int) -> Store:
         store = Store(scratch / f"clinic-{n_children}-{n_visits_each}")
-        recordings = [load(exam.path) for exam in exams]
-        for number in range(n_children):
-            child = store.add_child(date.today() - timedelta(600), name=f"Child {number}")
-            for weeks_ago in reversed(range(n_visits_each)):
-                visit = store.start_visit(child.id, day=date.today() - timedelta(weeks=weeks_ago))
-                for exam, recording in zip(exams, recordings, strict=True):
-                    stored = store.register_exam(visit.id, recording)
-                    save(recording, stored.path)
-                    store.add_analysis(stored.id, exam.analyses[0])
+        add_children(store, exams, [n_visits_each] * n_children)
         return store
 
     # By children in the store, and by one child's visits.

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from datetime import date, timedelta
 from pathlib import Path
 
+from benchmarks.clinic import add_children
 from benchmarks.harness import Case, Job
 from foveate.clinic.store import Store
-from foveate.formats.fov import load, save
 from foveate.workflows.demo import demo_visit
 from tests.web.rig import Client, serving
 
@@ -35,16 +34,9 @@ _PAGES = {
 def fill(store: Store, size: int) -> dict[str, object]:
     """Many children with one visit each, and one child with many."""
     exams = store.visit(demo_visit(store, seed=31)).exams
-    recordings = [load(exam.path) for exam in exams]
-    for number, n_visits in enumerate([1] * size * _USUAL_CHILDREN + [size * _USUAL_VISITS]):
-        child = store.add_child(date.today() - timedelta(600), name=f"Child {number}")
-        for weeks_ago in reversed(range(n_visits)):
-            visit = store.start_visit(child.id, day=date.today() - timedelta(weeks=weeks_ago))
-            for exam, recording in zip(exams, recordings, strict=True):
-                stored = store.register_exam(visit.id, recording)
-                save(recording, stored.path)
-                store.add_analysis(stored.id, exam.analyses[0])
-    return {"child": child.id, "visit": visit.id}
+    counts = [1] * size * _USUAL_CHILDREN + [size * _USUAL_VISITS]
+    child_id, visit_id = add_children(store, exams, counts)
+    return {"child": child_id, "visit": visit_id}
 
 
 def fetching(client: Client, paths: list[str], ids: dict[str, object]) -> Job:

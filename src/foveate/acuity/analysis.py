@@ -49,6 +49,11 @@ class _Estimate:
     latency_s: float | None = None
 
 
+def check_method(method: str | None) -> None:
+    if method not in (None, *METHODS):
+        raise InputError(f'"{method}" is not a method. The methods are {" and ".join(METHODS)}.')
+
+
 def analyze(
     recording: Recording,
     method: str | None = None,
@@ -59,8 +64,7 @@ def analyze(
     """The method is "bayes", except that the paper's protocol gets the paper's method."""
     setup = setup_of(recording)
     method = method or ("sturm" if setup.protocol == "sturm" else "bayes")
-    if method not in METHODS:
-        raise InputError(f'"{method}" is not a method. The methods are {" and ".join(METHODS)}.')
+    check_method(method)
     if setup.protocol != "adaptive":
         estimate = _from_rfts(recording, setup, method, densities, false_alarm)
     elif method == "sturm" or densities:

@@ -16,6 +16,7 @@ from foveate.cli.gaze_options import (
 )
 from foveate.cli.options import Json, Report
 from foveate.cli.output import (
+    check_one_report,
     for_each_file,
     print_findings,
     print_json,
@@ -72,8 +73,7 @@ def analyze(
     from foveate.workflows.acuity_files import load_recording
     from foveate.workflows.gaze_inputs import GazeInputs
 
-    if report and len(files) > 1:
-        raise InputError("--report draws one exam. Give one file at a time.")
+    check_one_report(files, report)
     fitted = None
     if densities:
         from foveate.workflows.densities import load_densities

@@ -15,7 +15,14 @@ from foveate.cli.gaze_options import (
     announce_if_large,
 )
 from foveate.cli.options import Json, Report
-from foveate.cli.output import for_each_file, print_findings, print_json, print_table, write_report
+from foveate.cli.output import (
+    check_one_report,
+    for_each_file,
+    print_findings,
+    print_json,
+    print_table,
+    write_report,
+)
 from foveate.core.errors import InputError
 from foveate.core.plain import plain
 
@@ -68,7 +75,7 @@ def info(
                 raise InputError.at(file, f"no report was drawn. {found.findings[-1].message}")
             _draw(report, file, found.gaze, display=found.display)
 
-    _check_one_report(files, report)
+    check_one_report(files, report)
     for_each_file(files, handle)
 
 
@@ -106,7 +113,7 @@ def fixations(
         if report:
             _draw(report, file, gaze, display=screen, fixations=found)
 
-    _check_one_report(files, report)
+    check_one_report(files, report)
     for_each_file(files, handle)
 
 
@@ -196,11 +203,6 @@ def _print_looks(file: Path, rows: Sequence[dict[str, Any]]) -> None:
             for number, row in enumerate(rows, 1)
         ),
     )
-
-
-def _check_one_report(files: Sequence[Path], report: Path | None) -> None:
-    if report and len(files) > 1:
-        raise InputError(f"--report draws one file, and {len(files)} were given. Give one.")
 
 
 def _draw(report: Path, file: Path, gaze: "Gaze", **parts: Any) -> None:

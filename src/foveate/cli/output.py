@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from foveate.core.errors import FoveateError
+from foveate.core.errors import FoveateError, InputError
 from foveate.core.findings import Finding
 from foveate.core.plain import plain
 
@@ -36,6 +36,11 @@ def print_error(error: FoveateError | OSError) -> None:
         print(f"{error.filename}: {error.strerror}. Check the path.", file=sys.stderr)
     else:
         print(error, file=sys.stderr)
+
+
+def check_one_report(files: Sequence[Path], report: Path | None) -> None:
+    if report and len(files) > 1:
+        raise InputError(f"--report draws one file, and {len(files)} were given. Give one.")
 
 
 def write_report(path: Path, html: str) -> None:

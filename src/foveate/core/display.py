@@ -2,9 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
-from foveate.core.errors import InputError
+from foveate.core.limits import number_within
 
 # Wide enough for a phone or a projector; narrow enough to catch centimetres, inches and metres.
 _LIMITS = {
@@ -28,14 +27,8 @@ class Display:
 
     def __post_init__(self) -> None:
         for name, (low, high) in _LIMITS.items():
-            value = getattr(self, name)
-            if not isinstance(value, Real) or not low <= float(value) <= high:
-                raise InputError(
-                    f"The display's {name} is {value!r}. "
-                    f"Give a number from {low} to {high}, and check its unit."
-                )
-            # Plain numbers, so that a display is the same after it is saved and loaded.
-            object.__setattr__(self, name, round(value) if name.endswith("_px") else float(value))
+            value = number_within(getattr(self, name), low, high, f"The display's {name}")
+            object.__setattr__(self, name, round(value) if name.endswith("_px") else value)
 
     @property
     def px_per_deg(self) -> float:

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,3 +24,8 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_json(path: str | PathLike[str], values: object) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")

@@ -1,6 +1,5 @@
 """The files around a population's RFT densities: reference answers in, densities out."""
 
-import json
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from foveate.core.errors import InputError
 from foveate.core.fields import FOUR_FIELD_NAMES
 from foveate.core.plain import plain
-from foveate.formats.atomic import replacing
+from foveate.formats.atomic import write_json
 from foveate.formats.table import read_table
 from foveate.formats.text import MIB, read_text
 
@@ -37,8 +36,7 @@ class Viewer:
 
 
 def write_densities(path: str | PathLike[str], densities: StoredDensities) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(plain(densities), indent=2) + "\n", encoding="utf-8")
+    write_json(path, plain(densities))
 
 
 def read_densities(path: str | PathLike[str]) -> StoredDensities:

@@ -1,6 +1,5 @@
 """The calibration file: one of the paper's classifiers and its instrument, in JSON."""
 
-import json
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
@@ -9,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from foveate.core.errors import InputError
 from foveate.core.plain import plain
-from foveate.formats.atomic import replacing
+from foveate.formats.atomic import write_json
 from foveate.formats.text import MIB, read_text
 from foveate.optics.instrument import Instrument
 
@@ -35,8 +34,7 @@ class _Mark:
 
 def write_calibration(path: str | PathLike[str], calibration: StoredCalibration) -> None:
     values = {**plain(_Mark(FORMAT, FORMAT_VERSION)), **plain(calibration)}
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
+    write_json(path, values)
 
 
 def read_calibration(path: str | PathLike[str]) -> StoredCalibration:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from foveate.core.errors import InputError
-from foveate.formats.atomic import replacing
+from foveate.formats.atomic import write_json
 
 FORMAT_VERSION = 1
 T = TypeVar("T")
@@ -33,5 +33,4 @@ def read_stored(path: Path, shape: TypeAdapter[T], default: T) -> T:
 def write_stored(path: Path, shape: TypeAdapter[T], value: T) -> None:
     content = {"version": FORMAT_VERSION, path.stem: shape.dump_python(value, mode="json")}
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    write_json(path, content)

@@ -1,9 +1,9 @@
 """A retinal birefringence scanner: its optics, its rates and its channels."""
 
 from dataclasses import dataclass
-from numbers import Real
 
 from foveate.core.errors import InputError
+from foveate.core.limits import number_within
 
 EYES = ("right", "left")
 ENCODER = "angle_deg"
@@ -39,13 +39,8 @@ class Instrument:
 
     def __post_init__(self) -> None:
         for name, (low, high) in _LIMITS.items():
-            value = getattr(self, name)
-            if not isinstance(value, Real) or not low <= float(value) <= high:
-                raise InputError(
-                    f"The instrument's {name} is {value!r}. "
-                    f"Give a number from {low} to {high}, and check its unit."
-                )
-            object.__setattr__(self, name, float(value))
+            value = number_within(getattr(self, name), low, high, f"The instrument's {name}")
+            object.__setattr__(self, name, value)
         names = (name.strip().lower().replace("centre", "center") for name in self.channels)
         object.__setattr__(self, "channels", tuple(names))
         _check_channels(self.channels)

@@ -33,7 +33,7 @@ def analyze_file(
     on_progress: Progress | None = None,
 ) -> AlignmentResult:
     """Analyse a WAV or CSV scan, or the .fov of a live one, which knows its own instrument."""
-    if Path(path).suffix.lower() == ".fov":
+    if fov.is_recording(Path(path)):
         return _analyze_fov(path, instrument, classifier)
     if instrument is None:
         raise InputError.at(path, "a scan needs its instrument's description. Add --instrument.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, cast
 
-from foveate.acuity.analysis import METHODS, analyze
+from foveate.acuity.analysis import analyze, check_method
 from foveate.acuity.imported import recording_from
 from foveate.acuity.record import Eye, gaze_of, setup_of
 from foveate.acuity.result import AcuityResult
@@ -40,8 +40,7 @@ def run_batch(
     source: GazeInputs, out: Path, workers: Workers, method: str | None = None
 ) -> list[Row]:
     """Analyse the folder or manifest at `source.path`, and write the table to `out`."""
-    if method not in (None, *METHODS):
-        raise InputError(f'"{method}" is not a method. The methods are {" and ".join(METHODS)}.')
+    check_method(method)
     jobs = find_jobs(source, out, _RESULTS)
     _check_destination(out)
     rows = [row for rows in workers.map(partial(_rows, method=method), jobs) for row in rows]

@@ -13,7 +13,7 @@ from foveate.alignment.analysis import analyze as analyze_alignment
 from foveate.clinic.records import Exam
 from foveate.clinic.store import Store
 from foveate.core.errors import InputError
-from foveate.formats.fov import load
+from foveate.formats.fov import is_recording, load
 from foveate.web.api.files import MAX_UPLOAD_BYTES, Scratch, keep, named_as_chosen, report_response
 from foveate.web.context import Context
 from foveate.workflows.gaze_inputs import GazeInputs
@@ -75,7 +75,7 @@ def add_from_file(
 
     inputs = GazeInputs(keep(file, scratch), kept(display), kept(trials), kept(fields))
     with named_as_chosen(scratch):
-        if not (trials or instrument or inputs.path.suffix.lower() == ".fov"):
+        if not (trials or instrument or is_recording(inputs.path)):
             raise InputError.at(inputs.path, "this is no .fov file. Choose another kind of file.")
         made = recording_in(inputs, kept(instrument), eye)
         return add_recording(context.store, visit_id, made, eye=eye).id
